@@ -1,0 +1,5 @@
+# The action that the policy has just chosen.
+builtin_interfaces/Time stamp
+string action
+string[] objects
+float64 value  # its Q-value

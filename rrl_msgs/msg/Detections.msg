@@ -1,0 +1,3 @@
+# What the logical camera sees, in base_footprint.
+std_msgs/Header header
+Thing[] things

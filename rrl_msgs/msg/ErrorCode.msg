@@ -1,0 +1,14 @@
+# The values of error_code in every action's result.
+uint16 NONE=0
+uint16 CANCELLED=1
+uint16 TIMED_OUT=2
+uint16 INVALID_GOAL=3
+uint16 NOT_LOCALISED=4
+uint16 NO_PATH=5
+uint16 NOT_FOUND=6
+uint16 OUT_OF_REACH=7
+uint16 GRASP_FAILED=8
+uint16 NO_ROOM=9
+uint16 NO_ANSWER=10
+uint16 SENSORS_SILENT=11
+uint16 SERVER_LOST=12

@@ -1,0 +1,6 @@
+# The simulator's true state, in the map. For the referee alone.
+std_msgs/Header header
+Thing robot
+float64[] joints  # in the order of joint_states
+Thing[] items
+string held  # the item in the gripper, if any

@@ -1,0 +1,5 @@
+# One item to bring to a person or a table.
+string id
+string item
+string to
+builtin_interfaces/Time known_since

@@ -1,0 +1,88 @@
+"""The `@kernel` decorator, and the random numbers that kernels draw."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import overload, register_jitable
+from numpy.typing import NDArray
+
+from rrl_ros.files import cache_folder
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Words = NDArray[np.uint64]
+Flags = NDArray[np.bool_]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+@cache
+def source_digest(module: str) -> str:
+    """A digest of one of the package's modules and of all those that it imports from."""
+    source = Path(__file__).parent.parent.joinpath(*module.split(".")).with_suffix(".py")
+    text = source.read_text(encoding="utf-8")
+    imported = re.findall(r"^from (rrl_ros\.[\w.]+) import", text, flags=re.MULTILINE)
+    return hashlib.sha256("".join([text, *map(source_digest, imported)]).encode()).hexdigest()[:16]
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile once, to disk. A kernel allocates nothing, which spares it reference counting."""
+    # Numba's own cache misses a change to a callee in another file, and would run stale code.
+    users_choice = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder() / "kernels" / source_digest(function.__module__))
+    try:
+        return cast(_Function, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_choice
+
+
+def inlined(function: _Function) -> _Function:
+    """Becomes part of each kernel that calls it. Called from Python, it is plain Python."""
+    return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def random_stream(seed: int | np.random.SeedSequence) -> Words:
+    return np.random.default_rng(seed).integers(1 << 64, size=1, dtype=np.uint64)
+
+
+@inlined
+def random_word(stream: Words) -> np.uint64:
+    """SplitMix64 (Steele, Lea and Flood 2014)."""
+    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    word = stream[0]
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@inlined
+def uniform(stream: Words) -> float:
+    return float(np.int64(random_word(stream) >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def below(stream: Words, count: int) -> int:
+    return int(uniform(stream) * count)
+
+
+def lowest_bit(word: Any) -> int:
+    """The index of the lowest set bit. In a kernel it is one instruction."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+@overload(lowest_bit, jit_options=_OPTIONS)
+def _compiled_lowest_bit(word: Any) -> Callable[[Any], Any]:
+    from numba.cpython.unsafe.numbers import trailing_zeros
+
+    def count(word: Any) -> Any:
+        return np.int64(trailing_zeros(word))
+
+    return count

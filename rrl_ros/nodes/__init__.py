@@ -1,0 +1,1 @@
+"""The ROS 2 nodes: thin shells that turn messages into calls on the core."""

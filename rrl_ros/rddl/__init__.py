@@ -1,0 +1,1 @@
+"""RDDL files, compiled to a circuit that Numba kernels step."""

@@ -1,0 +1,162 @@
+"""The kernels that step a compiled problem."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from rrl_ros.kernels import Floats, Ints, Longs, Words, inlined, kernel, uniform
+from rrl_ros.rddl.circuit import Circuit, assign, settle
+from rrl_ros.rddl.netlist import TRUE
+
+NOOP = 0
+"""The action that does nothing."""
+FIRST_STATE = 2
+"""The state's nodes come straight after the two constants, and the actions' after them."""
+
+
+class Counter(IntEnum):
+    ILLEGAL = 0
+    """Actions that proved illegal, and so did nothing."""
+    BLOCKED = 1
+    """Steps that would have broken a constraint on the state."""
+    UNDEFINED = 2
+    """Steps in which the reward or a fluent had no value."""
+    CULPRIT = 3
+    """The state variable that last had no value, or -1 for the reward."""
+
+
+class Rules(NamedTuple):
+    """Which actions may be taken."""
+
+    guards: Ints
+    joint: int
+
+
+class Engine(NamedTuple):
+    """A problem in play. Every integer that is no size is a node of the circuit."""
+
+    circuit: Circuit
+    rules: Rules
+    visible_rules: Rules
+    """As an agent knows them, to whom a hidden fact is possibly true."""
+    noise: Ints
+    next_state: Ints
+    first_action: int
+    reward: int
+    invariant: int
+    terminal: int
+    horizon: int
+    initial_state: Floats
+    changed: Ints
+    change: Floats
+    """The state variables that the last step changed, and their other value."""
+    stream: Words
+    counters: Longs
+
+
+@kernel
+def set_state(engine: Engine, state: Floats) -> None:
+    for variable in range(len(state)):
+        assign(engine.circuit, FIRST_STATE + variable, state[variable])
+    settle(engine.circuit)
+
+
+@inlined
+def is_terminal(engine: Engine) -> bool:
+    return engine.circuit.values[engine.terminal] != 0.0
+
+
+@inlined
+def _set_actions(engine: Engine, actions: Ints, value: float) -> None:
+    for action in actions:
+        assign(engine.circuit, engine.first_action + action, value)
+
+
+@kernel
+def legal_actions(engine: Engine, rules: Rules, found: Ints) -> int:
+    """List the actions that may be taken alone, doing nothing included, and count them."""
+    circuit, count = engine.circuit, 0
+    for action in range(len(rules.guards)):
+        found[np.uint32(count)] = action
+        count += circuit.values[np.uint32(rules.guards[action])] == 1.0
+    if rules.joint == TRUE:
+        return count
+    kept = 0
+    for place in range(count):
+        action = found[place]
+        assign(circuit, engine.first_action + action, 1.0)
+        settle(circuit)
+        found[kept] = action
+        kept += circuit.values[rules.joint] == 1.0
+        assign(circuit, engine.first_action + action, 0.0)
+    settle(circuit)
+    return kept
+
+
+@kernel
+def step(engine: Engine, actions: Ints) -> float:
+    """Take the actions together, and return the reward.
+
+    Actions that are illegal, or would break a constraint on the state, change nothing: the step
+    passes as if none had been taken. If even that breaks a constraint, the state stays as it is.
+    """
+    circuit = engine.circuit
+    for node in engine.noise:
+        assign(circuit, node, uniform(engine.stream))
+    blocked = False
+    while True:
+        _set_actions(engine, actions, 1.0)
+        settle(circuit)
+        legal = circuit.values[engine.rules.joint] == 1.0
+        for action in actions:
+            legal &= circuit.values[engine.rules.guards[action]] == 1.0
+        reward = circuit.values[engine.reward]
+        if len(actions) and not legal:
+            engine.counters[Counter.ILLEGAL.value] += 1
+            _set_actions(engine, actions, 0.0)
+        else:
+            count = _collect_changes(engine, reward)
+            _set_actions(engine, actions, 0.0)
+            _swap_changes(engine, count)
+            if circuit.values[engine.invariant] == 1.0:
+                return reward
+            engine.counters[Counter.BLOCKED.value] += not blocked
+            blocked = True
+            _swap_changes(engine, count)
+            if not len(actions):
+                return reward
+        actions = actions[:0]
+
+
+@inlined
+def _collect_changes(engine: Engine, reward: float) -> int:
+    values, count = engine.circuit.values, 0
+    for variable in range(len(engine.next_state)):
+        engine.changed[np.uint32(count)] = variable
+        count += values[np.uint32(engine.next_state[variable])] != values[FIRST_STATE + variable]
+    if not np.isfinite(reward):
+        _report_undefined(engine, -1)
+    for place in range(count):
+        engine.change[place] = values[engine.next_state[engine.changed[place]]]
+        if not np.isfinite(engine.change[place]):
+            _report_undefined(engine, engine.changed[place])
+    return count
+
+
+@inlined
+def _report_undefined(engine: Engine, variable: int) -> None:
+    if engine.counters[Counter.UNDEFINED.value] == 0:  # later ones may only follow from the first
+        engine.counters[Counter.CULPRIT.value] = variable
+    engine.counters[Counter.UNDEFINED.value] += 1
+
+
+@inlined
+def _swap_changes(engine: Engine, count: int) -> None:
+    """Apply the changes; a second call takes them back."""
+    for place in range(count):
+        node = FIRST_STATE + engine.changed[place]
+        previous = engine.circuit.values[node]
+        assign(engine.circuit, node, engine.change[place])
+        engine.change[place] = previous
+    settle(engine.circuit)

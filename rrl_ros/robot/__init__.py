@@ -1,0 +1,1 @@
+"""All that runs on a robot, free of ROS: geometry, planning, perception and skills."""

@@ -1,0 +1,1 @@
+"""The robot's actions, as generators that yield once per control tick."""

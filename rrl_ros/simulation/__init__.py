@@ -1,0 +1,1 @@
+"""What both simulators share, and the kinematic one. Only this package knows the truth."""
