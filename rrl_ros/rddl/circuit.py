@@ -95,7 +95,8 @@ def assign(circuit: Circuit, node: int, value: float) -> None:
     circuit.values[at] = value
     change = tally_of(value) - tally_of(old)
     for place in range(
-        np.uint32(circuit.consumer_starts[at]), np.uint32(circuit.consumer_starts[at + np.uint32(1)])
+        np.uint32(circuit.consumer_starts[at]),
+        np.uint32(circuit.consumer_starts[at + np.uint32(1)]),
     ):
         consumer = np.uint32(circuit.consumers[place])
         before = circuit.slack[consumer]

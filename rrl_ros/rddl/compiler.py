@@ -33,7 +33,9 @@ def check_hidden(domain: Domain, hidden: Collection[str]) -> None:
     for name in hidden:
         if name not in non_fluents:
             hint = did_you_mean(name, non_fluents)
-            raise InputError(f"cannot hide '{name}': the domain has no such non-fluent{hint}", domain.at)
+            raise InputError(
+                f"cannot hide '{name}': the domain has no such non-fluent{hint}", domain.at
+            )
 
 
 def compile_problem(
@@ -69,7 +71,9 @@ class _Compilation:
         preconditions, invariants = split_constraints(domain)
         visible = [possibly(each, domain, hidden) for each in preconditions]
         rules = self._rules(ground_legality(grounder, preconditions, actions))
-        visible_rules = self._rules(ground_legality(grounder, visible, actions)) if hidden else rules
+        visible_rules = (
+            self._rules(ground_legality(grounder, visible, actions)) if hidden else rules
+        )
         each_invariant = _flat([grounder.ground(each, ()) for each in invariants])
         endings = _flat([grounder.ground(each, ()) for each in domain.termination])
         outputs = _flat([

@@ -115,6 +115,8 @@ def possibly(expr: Expr, domain: Domain, hidden: Collection[str], holds: bool = 
             return expr.with_operands(seen(expr.operands[0], not holds))
         case Operation("=>", operands=(premise, conclusion)):
             return expr.with_operands(seen(premise, not holds), seen(conclusion, holds))
-        case Operation("if", operands=(test, then, otherwise)) if not mentions(test, domain, hidden):
+        case Operation("if", operands=(test, then, otherwise)) if not mentions(
+            test, domain, hidden
+        ):
             return expr.with_operands(test, seen(then, holds), seen(otherwise, holds))
     return Constant(holds)

@@ -60,7 +60,9 @@ class Grounder:
             if each.fluent == fluent.name:
                 table[self.problem.index(fluent, each.objects)] = self.encode(each.value)
         if np.isnan(table).any():
-            raise InputError(f"'{fluent.name}' needs a default: not all its values are given", fluent.at)
+            raise InputError(
+                f"'{fluent.name}' needs a default: not all its values are given", fluent.at
+            )
         return table
 
     def ground_cpfs(self) -> None:
@@ -127,7 +129,10 @@ class Grounder:
                 terms[place] = Variable(name := f"argument {len(scope)}")
                 options = self.ground(atom.with_operands(*terms), (*scope, (name, type_)))
                 return self._match(
-                    self.ground(term, scope), self._members(type_), np.moveaxis(options, -1, 0), atom.at
+                    self.ground(term, scope),
+                    self._members(type_),
+                    np.moveaxis(options, -1, 0),
+                    atom.at,
                 )
         shape = np.broadcast_shapes((1,) * len(scope), *(each.shape for each in index))
         return np.reshape(self.tables[atom.name, atom.primed][tuple(index)], shape)

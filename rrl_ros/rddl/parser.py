@@ -43,7 +43,9 @@ class Document:
             raise InputError(
                 f"expected one instance here, but found {found}", Location(self.file, 1)
             )
-        shared = [block for block in domain_file.blocks + self.blocks if block.keyword != "instance"]
+        shared = [
+            block for block in domain_file.blocks + self.blocks if block.keyword != "instance"
+        ]
         return _join(self.instances[0], {block.name: block for block in shared})
 
 

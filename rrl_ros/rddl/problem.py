@@ -101,8 +101,12 @@ def check_domain(domain: Domain, checker: TypeChecker | None = None) -> Domain:
         domain,
         cpfs={name: cpfs[name] for name in _evaluation_order(cpfs, domain)},
         reward=checker.expect(domain.reward, "real", "the reward", {}),
-        constraints=[checker.expect(each, "bool", "a constraint", {}) for each in domain.constraints],
-        termination=[checker.expect(each, "bool", "a termination", {}) for each in domain.termination],
+        constraints=[
+            checker.expect(each, "bool", "a constraint", {}) for each in domain.constraints
+        ],
+        termination=[
+            checker.expect(each, "bool", "a termination", {}) for each in domain.termination
+        ],
     )
     for condition in checked.constraints + checked.termination:
         for expr in expansion(condition, checked):
@@ -146,7 +150,9 @@ def _check_declaration(fluent: Fluent, domain: Domain, checker: TypeChecker) -> 
     for type_ in fluent.parameters + (() if fluent.range in NUMBERS else (fluent.range,)):
         checker.check_type(type_, fluent.at)
     if fluent.kind == Kind.ACTION and fluent.range == "real":
-        raise InputError(f"'{fluent.name}' is real: continuous actions are not supported", fluent.at)
+        raise InputError(
+            f"'{fluent.name}' is real: continuous actions are not supported", fluent.at
+        )
     if fluent.kind in _COMPUTED and fluent.name not in domain.cpfs:
         raise InputError(f"the {fluent.kind} '{fluent.name}' has no CPF", fluent.at)
     if fluent.default is not None:

@@ -20,6 +20,15 @@ def play_baseline(simulator: Simulator, episodes: int, *, random: bool) -> tuple
     return returns, steps
 
 
+def summarise(returns: Floats) -> dict[str, float]:
+    spread = returns.std(ddof=1) if len(returns) > 1 else 0.0
+    return {
+        "mean_return": float(returns.mean()),
+        "stderr": float(spread / np.sqrt(len(returns))),
+        "episodes": len(returns),
+    }
+
+
 @kernel
 def _play(engine: Engine, random: bool, legal: Ints, returns: Floats) -> int:
     steps = 0

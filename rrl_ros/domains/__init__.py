@@ -1,0 +1,1 @@
+"""Instance generators for the domains in rddl/."""
