@@ -8,7 +8,8 @@ import numpy as np
 from rrl_ros.kernels import random_stream
 from rrl_ros.learning.episodes import Player
 from rrl_ros.learning.q_function import greedy
-from rrl_ros.rddl.simulator import NOTHING, Ground
+from rrl_ros.rddl.simulator import NOTHING
+from rrl_ros.rddl.syntax import Ground
 
 
 class Agent:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,22 +11,7 @@ from rrl_ros.kernels import Floats, Ints, random_stream
 from rrl_ros.rddl.compiler import Probe, compile_problem
 from rrl_ros.rddl.engine import FIRST_STATE, Counter, legal_actions, set_state, step
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Kind, Value
-
-
-class Ground(NamedTuple):
-    """A fluent applied to objects."""
-
-    name: str
-    objects: tuple[str, ...] = ()
-
-    @property
-    def key(self) -> str:
-        """As pyRDDLGym spells it."""
-        return f"{self.name}___{'__'.join(self.objects)}" if self.objects else self.name
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(self.objects)})" if self.objects else self.name
+from rrl_ros.rddl.syntax import Ground, Kind, Value
 
 
 NOTHING = Ground("noop")

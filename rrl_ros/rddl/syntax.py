@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from rrl_ros.errors import Location
 
@@ -84,6 +85,21 @@ def operation(operator: str, *operands: Expr, at: Location | None = None) -> Ope
 
 def atom(name: str, *variables: str) -> Atom:
     return Atom(name, operands=tuple(map(Variable, variables)))
+
+
+class Ground(NamedTuple):
+    """A fluent applied to objects."""
+
+    name: str
+    objects: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """As pyRDDLGym spells it."""
+        return f"{self.name}___{'__'.join(self.objects)}" if self.objects else self.name
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(self.objects)})" if self.objects else self.name
 
 
 class Kind(StrEnum):

@@ -1,0 +1,127 @@
+"""Asks the policy what to do next, and knows when to stop trying."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from rrl_ros.domains.service_robot import job
+from rrl_ros.learning.agent import Agent
+from rrl_ros.learning.policy import Policy
+from rrl_ros.rddl.simulator import NOTHING
+from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.failures import ErrorCode, Outcome
+from rrl_ros.robot.perception import Beliefs
+from rrl_ros.robot.site import Briefing
+
+ATTEMPTS = 3
+"""How often an action is tried in one and the same state, or may fail in a row."""
+_DECISIONS_WITHOUT_PROGRESS = 60
+_NOBODYS_FAULT = (ErrorCode.NOT_LOCALISED, ErrorCode.SERVER_LOST, ErrorCode.CANCELLED)
+
+_PHRASES = {
+    "wait": "wait",
+    "localise": "work out where it is",
+    "move": "move to {0}",
+    "find_person": "look for {0}",
+    "talk_to_person": "ask {0} what they want",
+    "pick_up": "pick up {0}",
+    "put_down": "put down {0}",
+    "take": "take {0} from {1}",
+    "give": "give {0} to {1}",
+}
+
+
+class Decision(NamedTuple):
+    action: Ground
+    value: float
+
+    @property
+    def skill(self) -> str:
+        return "wait" if self.action == NOTHING else self.action.name
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """Without the robot, and without where a move starts."""
+        return self.action.objects[2 if self.skill == "move" else 1 :]
+
+    def __str__(self) -> str:
+        return _PHRASES[self.skill].format(*self.arguments)
+
+
+class Executive:
+    def __init__(self, briefing: Briefing, policy: Policy, seed: int = 0) -> None:
+        problem = job(briefing.robot, list(briefing.tables), briefing.people, briefing.items)
+        self._agent, self._briefing = Agent(policy.player(problem), seed), briefing
+        self._variables = {
+            each: place for place, each in enumerate(self._agent.simulator.variables)
+        }
+        self._tried: Counter[tuple[frozenset[Ground], Ground]] = Counter()
+        self._failed: Counter[tuple[str, ...]] = Counter()
+        self._work: set[str] = set()
+        self._last_failure = ""
+        self.given_up: dict[str, str] = {}
+        """The reason, for each item and caller that it no longer tries to serve."""
+
+    def decide(self, beliefs: Beliefs) -> Decision:
+        self._track_progress(beliefs)
+        facts = frozenset(fact for fact in beliefs.facts if not self._is_given_up(fact))
+        state = self._agent.simulator.state * 0
+        state[[self._variables[fact] for fact in facts]] = 1
+        self._agent.simulator.state = state
+
+        def is_allowed(action: Ground) -> bool:
+            decision = Decision(action, 0.0)
+            if action == NOTHING:  # waiting serves nobody who is already waiting
+                return not self._work
+            is_unfound = decision.skill == "move" and decision.arguments[0] in unfound
+            return (
+                decision.skill in self._briefing.skills
+                and not is_unfound
+                and self._tried[facts, action] < ATTEMPTS
+                and self._failed[decision.skill, *decision.arguments] < ATTEMPTS
+            )
+
+        unfound = set(self._briefing.people) - set(beliefs.people())
+        decision = Decision(*self._agent.choose(is_allowed))
+        self._tried[facts, decision.action] += 1
+        return decision
+
+    def report(self, decision: Decision, outcome: Outcome, beliefs: Beliefs) -> None:
+        key = (decision.skill, *decision.arguments)
+        if outcome.code == ErrorCode.NONE:
+            del self._failed[key]
+        elif outcome.code in _NOBODYS_FAULT:
+            self._tried.subtract(
+                each
+                for each in list(self._tried)
+                if each[1] == decision.action and self._tried[each] > 0
+            )
+        else:
+            self._failed[key] += 1
+            self._last_failure = f"could not {decision}: {outcome.message}"
+            if self._failed[key] >= ATTEMPTS:
+                self._give_up(self._needing(decision.arguments[:1], beliefs), self._last_failure)
+
+    def _needing(self, names: tuple[str, ...], beliefs: Beliefs) -> set[str]:
+        """The open work that cannot be done without this item, table or person."""
+        items = {each.item for each in beliefs.open_requests if each.to in names}
+        for fact in beliefs.facts:
+            if fact.name in ("object_at", "object_with") and fact.objects[1] in names:
+                items.add(fact.objects[0])
+        return self._work & {*names, *items}
+
+    def _track_progress(self, beliefs: Beliefs) -> None:
+        callers = {fact.objects[0] for fact in beliefs.facts if fact.name == "need_assistance"}
+        work = (callers | {each.item for each in beliefs.open_requests}) - set(self.given_up)
+        if work != self._work or not work:
+            self._tried.clear()
+        self._work = work
+        if self._tried.total() > _DECISIONS_WITHOUT_PROGRESS:
+            self._give_up(work, self._last_failure or "the policy made no progress")
+
+    def _give_up(self, names: set[str], reason: str) -> None:
+        self.given_up |= dict.fromkeys(sorted(names), reason)
+        self._work = self._work - names
+
+    def _is_given_up(self, fact: Ground) -> bool:
+        is_work = fact.name.startswith("goal_object_") or fact.name == "need_assistance"
+        return is_work and fact.objects[0] in self.given_up

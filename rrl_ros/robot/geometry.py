@@ -1,0 +1,97 @@
+"""Poses and boxes on the floor. Metres and radians, as in REP 103."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rrl_ros.kernels import Floats
+
+
+def wrap(angle: float) -> float:
+    return math.remainder(angle, math.tau)
+
+
+class Pose(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    def then(self, local: "Pose") -> "Pose":
+        """`local`, which is given in this pose's frame, in the outer frame."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return Pose(
+            self.x + cos * local.x - sin * local.y,
+            self.y + sin * local.x + cos * local.y,
+            wrap(self.yaw + local.yaw),
+        )
+
+    def inverse(self) -> "Pose":
+        return Pose(yaw=-self.yaw).then(Pose(-self.x, -self.y))
+
+    def carry(self, points: ArrayLike) -> Floats:
+        """Points in this pose's frame, in the outer frame. A height stays as it is."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        moved = np.array(points, dtype=float)
+        moved[..., :2] = moved[..., :2] @ ((cos, sin), (-sin, cos)) + (self.x, self.y)
+        return moved
+
+    def distance(self, other: "Pose") -> float:
+        return math.hypot(other.x - self.x, other.y - self.y)
+
+    def bearing(self, x: float, y: float) -> float:
+        return wrap(math.atan2(y - self.y, x - self.x) - self.yaw)
+
+
+class Box(NamedTuple):
+    """Stands on the floor, centred on `pose`."""
+
+    pose: Pose
+    length: float
+    width: float
+    height: float
+
+    def distance(self, points: ArrayLike) -> Floats:
+        """Negative inside. Points without a height are measured to the footprint."""
+        local = self.pose.inverse().carry(points)
+        beyond = np.abs(local)
+        beyond[..., :2] -= (self.length / 2, self.width / 2)
+        beyond[..., 2:] = local[..., 2:] - self.height
+        outside = np.sqrt(np.square(np.maximum(beyond, 0)).sum(axis=-1))
+        return outside + np.minimum(beyond.max(axis=-1), 0)
+
+    def grown(self, margin: float) -> "Box":
+        return self._replace(length=self.length + 2 * margin, width=self.width + 2 * margin)
+
+    def outline(self, spacing: float) -> Floats:
+        """Points all over the footprint, its edges included."""
+        axes = (
+            np.linspace(-side / 2, side / 2, math.ceil(abs(side) / spacing) + 1)
+            for side in (self.length, self.width)
+        )
+        return self.pose.carry(np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2))
+
+
+class Sort(IntEnum):
+    """The kinds of rrl_msgs/Thing."""
+
+    ITEM = 0
+    PERSON = 1
+    OBSTACLE = 2
+    ROBOT = 3
+
+
+class Thing(NamedTuple):
+    sort: Sort
+    name: str
+    pose: Pose
+    z: float = 0.0
+
+    @property
+    def position(self) -> tuple[float, float, float]:
+        return self.pose.x, self.pose.y, self.z
+
+    def carried(self, frame: Pose) -> "Thing":
+        return self._replace(pose=frame.then(self.pose))

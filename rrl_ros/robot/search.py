@@ -1,0 +1,80 @@
+"""Remembers where the camera has looked, and says where to look next."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from rrl_ros.kernels import Flags, Floats
+from rrl_ros.robot.geometry import Pose
+from rrl_ros.robot.kinematics import camera_position
+from rrl_ros.robot.paths import NARROWEST, Routes, reachable
+from rrl_ros.robot.senses import Reading
+from rrl_ros.robot.site import Site
+from rrl_ros.robot.tiago import CAMERA_FIELD, CAMERA_RANGE, HEAD
+
+_SPOT_SPACING = 0.25
+_SURE_RANGE = CAMERA_RANGE - 0.5
+_VIEWPOINTS = 50
+_COST_OF_A_LOOK = 3.0
+"""Looking around takes about as long as driving this many metres."""
+
+
+class Search:
+    def __init__(self, site: Site) -> None:
+        self._floor = floor = site.floor
+        driveable = reachable(floor, site.clearance, site.briefing.start[:2])
+        served = ndimage.distance_transform_edt(~driveable) * floor.resolution < 1.0
+        lattice = np.zeros_like(driveable)
+        stride = max(1, round(_SPOT_SPACING / floor.resolution))
+        lattice[::stride, ::stride] = True
+        self.spots = floor.points(np.argwhere(lattice & served & (site.clearance > 0.1)))
+        """Where a person might stand."""
+        self.unseen: Flags = np.ones(len(self.spots), np.bool_)
+        self._viewpoints = floor.points(np.argwhere(lattice & driveable))
+        self._nearest_viewpoint = KDTree(
+            self._viewpoints if len(self._viewpoints) else [site.briefing.start[:2]]
+        )
+        self._random = np.random.default_rng(0)
+
+    def look(self, reading: Reading) -> None:
+        pan, tilt = reading.joints[HEAD]
+        if abs(tilt) < CAMERA_FIELD[1] / 2:
+            x, y, _ = camera_position(reading.joints)
+            eye = reading.pose.then(Pose(x, y, pan))
+            self.unseen[self.in_view(eye, CAMERA_FIELD[0] / 2 - 0.03)] = False
+
+    def in_view(self, eye: Pose, half_angle: float = math.pi) -> Flags:
+        """The unseen spots that can be seen from `eye`."""
+        x, y = eye.inverse().carry(self.spots[self.unseen]).T
+        near = np.zeros_like(self.unseen)
+        near[self.unseen] = (np.hypot(x, y) < _SURE_RANGE) & (
+            np.abs(np.arctan2(y, x)) <= half_angle
+        )
+        near[near] = self._floor.in_sight(eye[:2], self.spots[near])
+        return near
+
+    def write_off(self, spots: Flags) -> None:
+        self.unseen &= ~spots
+
+    def forget(self) -> None:
+        self.unseen[:] = True
+
+    def next_path(self, clearance: Floats, pose: Pose) -> Floats | None:
+        """To the viewpoint that shows the most for its cost. None once all has been seen."""
+        routes = Routes(self._floor, clearance, pose[:2])
+        while self.unseen.any():
+            unseen = np.flatnonzero(self.unseen)
+            nearest = unseen[np.argsort(np.hypot(*(self.spots[unseen] - pose[:2]).T))[:500:50]]
+            sampled = np.concatenate((nearest, self._random.choice(unseen, _VIEWPOINTS)))
+            _, beside = self._nearest_viewpoint.query(self.spots[sampled])
+            anywhere = self._random.integers(self._nearest_viewpoint.n, size=_VIEWPOINTS)
+            views = self._nearest_viewpoint.data[np.concatenate((beside, anywhere))]
+            views = np.vstack((pose[:2], views[self._floor.sample(clearance, views) > NARROWEST]))
+            gains = np.array([self.in_view(Pose(*view)).sum() for view in views])
+            views, gains = views[gains > 0], gains[gains > 0]
+            if len(views) and (worth := gains / (routes.costs(views) + _COST_OF_A_LOOK)).any():
+                return routes.path(views[worth.argmax()])
+            self.unseen[sampled] = False  # not to be seen even from beside them
+        return None

@@ -1,0 +1,54 @@
+"""What passes between a robot and its world, whichever simulator that is."""
+
+from dataclasses import dataclass
+from math import radians
+from typing import NamedTuple
+
+from rrl_ros.kernels import Floats
+from rrl_ros.robot.geometry import Pose, Thing
+from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE
+
+TRUSTED_SPREAD = (0.05, radians(3))
+"""The robot is localised while its estimate's standard deviations are below these."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The sensors at one tick."""
+
+    time: float
+    pose: Pose
+    spread: tuple[float, float]
+    """The standard deviations of the position and of the yaw."""
+    joints: Floats
+    things: list[Thing]
+    """In base_footprint."""
+
+    @property
+    def localised(self) -> bool:
+        return all(have < most for have, most in zip(self.spread, TRUSTED_SPREAD, strict=True))
+
+    @property
+    def fingers_span_an_item(self) -> bool:
+        return abs(self.joints[FINGERS].sum() - ITEM_SIZE) < 0.004
+
+
+class Trajectory(NamedTuple):
+    """Straight lines between waypoints, from wherever the joints are when it arrives."""
+
+    joints: list[int]
+    times: Floats
+    positions: Floats
+
+
+class Request(NamedTuple):
+    id: str
+    item: str
+    to: str
+    known_since: float
+
+
+class Requests(NamedTuple):
+    callers: tuple[str, ...] = ()
+    known: tuple[Request, ...] = ()
+    """Oldest first. Requests for the same item are served in this order."""

@@ -1,0 +1,115 @@
+"""Driving the base: localise and move."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from rrl_ros.kernels import Floats
+from rrl_ros.robot.failures import ActionError, ErrorCode
+from rrl_ros.robot.geometry import Pose, wrap
+from rrl_ros.robot.paths import NARROWEST, SPACING, plan_path
+from rrl_ros.robot.senses import TRUSTED_SPREAD
+from rrl_ros.robot.skills.arm import look, tuck
+from rrl_ros.robot.skills.body import Body, Steps
+from rrl_ros.robot.surfaces import STAND_DISTANCES, tray_surface
+from rrl_ros.robot.tiago import BASE_RADIUS
+
+TURN_RATE = 1.3
+LEVEL_GAZE = -0.1
+_ARRIVED = 0.03
+_BRAKING = 0.5
+
+
+def localise(body: Body) -> Steps[None]:
+    """Each new view narrows the estimate, and a round base can turn anywhere."""
+    yield from tuck(body)
+    while not body.reading.localised or body.reading.spread[0] > TRUSTED_SPREAD[0] / 4:
+        body.commands.turn_rate = TURN_RATE
+        yield "turning"
+    failure = ActionError(ErrorCode.NOT_LOCALISED, "the estimate did not settle")
+    yield from body.confirm(failure, "localised", body.name)
+
+
+def move(body: Body, place: str) -> Steps[None]:
+    yield from tuck(body)
+    look(body, 0.0, LEVEL_GAZE)
+    # A person's place is known better from close by, so it may take a second, short drive.
+    for _ in range(3):
+        goal = stand_for(body, place)
+        if body.reading.pose.distance(goal) > 2 * _ARRIVED:
+            yield from drive_to(body, goal, place)
+        yield from turn_to(body, goal.yaw)
+        yield from body.pause(0.3, "settling")
+        if body.reading.pose.distance(stand_for(body, place)) <= 2 * _ARRIVED:
+            break
+    failure = ActionError(ErrorCode.NO_PATH, f"it did not come to rest at {place}")
+    yield from body.confirm(failure, "robot_at", body.name, place)
+
+
+def stand_for(body: Body, place: str) -> Pose:
+    briefing, people = body.site.briefing, body.beliefs.people()
+    if place in briefing.tables:
+        return briefing.tables[place].stand
+    if place == body.name:
+        return briefing.start
+    if place in people:
+        stands = [tray_surface(people[place], distance).stand for distance in STAND_DISTANCES]
+        room = body.site.floor.sample(body.clearance(), [stand[:2] for stand in stands])
+        return stands[int(np.minimum(room, NARROWEST + 0.05).argmax())]
+    if place in briefing.people:
+        raise ActionError(ErrorCode.NOT_FOUND, f"it has not found {place} yet")
+    raise ActionError(ErrorCode.INVALID_GOAL, f"there is no place called '{place}'")
+
+
+def drive_to(body: Body, goal: Pose, name: str) -> Steps[None]:
+    while True:
+        body.require_localised()
+        path = plan_path(body.site.floor, body.clearance(), body.reading.pose[:2], goal[:2])
+        if path is None:
+            raise ActionError(ErrorCode.NO_PATH, f"the way to {name} is blocked")
+        if (yield from follow_path(body, path)):
+            return
+
+
+def follow_path(body: Body, path: Floats, stop: Callable[[], bool] = lambda: False) -> Steps[bool]:
+    """Pure pursuit, which looks less far ahead and slows down where it is tight.
+
+    False if it ended early: because `stop` said so, or because someone stands in the way.
+    """
+    body.commands.path = path
+    room = body.site.floor.sample(body.clearance(), path)
+    passed = 0
+    while not stop():
+        body.require_localised()
+        if body.has_met_someone_new():
+            before, room = room, body.site.floor.sample(body.clearance(), path)
+            if (room < np.minimum(before - 0.02, NARROWEST + 0.15))[passed:].any():
+                return False
+        pose = body.reading.pose
+        passed += int(np.hypot(*(path[passed : passed + 12] - pose[:2]).T).argmin())
+        to_go = max((len(path) - 2 - passed) * SPACING, pose.distance(Pose(*path[-1])))
+        if to_go < _ARRIVED:
+            return True
+        gap = float(room[passed : passed + 12].min()) - BASE_RADIUS
+        lookahead = min(max(2.0 * gap, 0.15), 0.45)
+        aim = Pose(*path[min(passed + round(lookahead / SPACING), len(path) - 1)])
+        bearing = pose.bearing(aim.x, aim.y)
+        speed = min(
+            body.site.briefing.speed,
+            0.15 + 2.0 * max(gap, 0),
+            math.sqrt(2 * _BRAKING * to_go),
+            2 * to_go,
+        )
+        speed *= max(0.0, 1 - (bearing / 0.6) ** 2)
+        steering = bearing * max(3.0, 2 * speed / max(pose.distance(aim), 0.1))
+        body.commands.speed = speed
+        body.commands.turn_rate = max(-TURN_RATE, min(steering, TURN_RATE))
+        yield "driving"
+    return False
+
+
+def turn_to(body: Body, yaw: float) -> Steps[None]:
+    while abs(error := wrap(yaw - body.reading.pose.yaw)) > 0.02:
+        body.commands.turn_rate = max(-TURN_RATE, min(3.0 * error, TURN_RATE))
+        yield "turning"

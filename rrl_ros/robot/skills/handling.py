@@ -1,0 +1,119 @@
+"""Picking items up and putting them down, at a table or at a person's tray."""
+
+import math
+
+import numpy as np
+
+from rrl_ros.kernels import Floats
+from rrl_ros.robot.arm_planning import TUCKED, Reach
+from rrl_ros.robot.failures import ActionError, ErrorCode
+from rrl_ros.robot.geometry import Pose, Sort
+from rrl_ros.robot.kinematics import camera_position
+from rrl_ros.robot.skills.arm import command, follow, look, tuck, workspace
+from rrl_ros.robot.skills.body import Body, Steps
+from rrl_ros.robot.skills.driving import LEVEL_GAZE
+from rrl_ros.robot.skills.people import require_at, require_known
+from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
+from rrl_ros.robot.tiago import FINGERS, LOWER, REACH, UPPER
+
+_GLIMPSES = 5
+_ITEM_SPACING = 0.085
+_DROP = 0.003
+"""An item is let go this far above a surface, so that it is never pressed into it."""
+
+
+def pick_up(body: Body, item: str) -> Steps[None]:
+    yield from _grasp(body, item, _table_here(body))
+
+
+def take(body: Body, item: str, person: str) -> Steps[None]:
+    require_known(body, person)
+    yield from _grasp(body, item, person)
+
+
+def put_down(body: Body, item: str) -> Steps[None]:
+    yield from _release(body, item, _table_here(body), "object_at")
+
+
+def give(body: Body, item: str, person: str) -> Steps[None]:
+    require_known(body, person)
+    yield from _release(body, item, person, "object_with")
+
+
+def _table_here(body: Body) -> str:
+    for table in body.site.briefing.tables:
+        if body.beliefs.hold("robot_at", body.name, table):
+            return table
+    raise ActionError(ErrorCode.OUT_OF_REACH, "it is not standing at a table")
+
+
+def _grasp(body: Body, item: str, place: str) -> Steps[None]:
+    if item not in body.site.briefing.items:
+        raise ActionError(ErrorCode.INVALID_GOAL, f"there is no item called '{item}'")
+    if not body.beliefs.hold("emptyhand", body.name):
+        raise ActionError(ErrorCode.INVALID_GOAL, "its gripper is not empty")
+    _, seen = yield from _inspect(body, place)
+    if item not in seen:
+        raise ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} at {place}")
+    # A cube can be grasped across any pair of its faces.
+    yaw = math.remainder(seen[item][3], math.pi / 2)
+    reach = workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
+    if reach is None:
+        raise ActionError(ErrorCode.OUT_OF_REACH, f"the arm cannot get to {item}")
+    command(body, FINGERS, UPPER[None, FINGERS])
+    yield from _reach_and_return(body, reach, LOWER[FINGERS], "closing the gripper")
+    failure = ActionError(ErrorCode.GRASP_FAILED, f"the gripper missed {item}")
+    yield from body.confirm(failure, "holding", body.name, item)
+
+
+def _release(body: Body, item: str, place: str, relation: str) -> Steps[None]:
+    if not body.beliefs.hold("holding", body.name, item):
+        raise ActionError(ErrorCode.INVALID_GOAL, f"it is not holding {item}")
+    slots, seen = yield from _inspect(body, place)
+    others = np.array([each[:3] for name, each in seen.items() if name != item]).reshape(-1, 3)
+    free = (slot for slot in slots if (np.linalg.norm(others - slot, axis=1) > _ITEM_SPACING).all())
+    space, posture = workspace(body), body.reading.joints[REACH]
+    reaches = (space.reach(posture, slot + np.array((0, 0, _DROP)), 0.0) for slot in free)
+    if (reach := next(filter(None, reaches), None)) is None:
+        raise ActionError(ErrorCode.NO_ROOM, f"there is no free spot within reach at {place}")
+    yield from _reach_and_return(body, reach, UPPER[FINGERS], "opening the gripper")
+    command(body, FINGERS, LOWER[None, FINGERS])
+    failure = ActionError(ErrorCode.GRASP_FAILED, f"{item} did not come to rest at {place}")
+    yield from body.confirm(failure, relation, item, place)
+
+
+def _surface(body: Body, place: str) -> Surface:
+    tables = body.site.briefing.tables
+    return tables.get(place) or tray_surface(body.beliefs.people()[place], STAND_DISTANCES[1])
+
+
+def _inspect(body: Body, place: str) -> Steps[tuple[Floats, dict[str, Floats]]]:
+    """The slots, and each item's x, y, z and yaw: in base_footprint, over a few glimpses."""
+    require_at(body, place)
+    body.require_localised()
+    yield from tuck(body)
+
+    def slots() -> Floats:
+        return body.reading.pose.inverse().carry(_surface(body, place).slots())
+
+    x, y, z = slots().mean(axis=0) - camera_position(body.reading.joints)
+    yield from body.pause(look(body, math.atan2(y, x), math.atan2(z, math.hypot(x, y))), "looking")
+    places, glimpses = [], dict[str, list[tuple[float, ...]]]()
+    for _ in range(_GLIMPSES):
+        yield "looking"
+        places.append(slots())
+        for thing in body.reading.things:
+            if thing.sort == Sort.ITEM and thing.pose.distance(Pose()) < 1.2:
+                glimpses.setdefault(thing.name, []).append((*thing.position, thing.pose.yaw))
+    return np.mean(places, axis=0), {
+        name: np.median(each, axis=0) for name, each in glimpses.items()
+    }
+
+
+def _reach_and_return(body: Body, reach: Reach, fingers: Floats, phase: str) -> Steps[None]:
+    yield from follow(body, reach.unfold, "reaching")
+    yield from follow(body, reach.approach, "approaching", pace=0.25)
+    yield from body.pause(command(body, FINGERS, fingers[None]) + 0.3, phase)
+    yield from follow(body, reach.approach[::-1], "withdrawing", pace=0.3)
+    look(body, 0.0, LEVEL_GAZE)
+    yield from follow(body, np.vstack((reach.unfold[::-1], TUCKED)), "folding the arm")

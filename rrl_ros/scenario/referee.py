@@ -1,0 +1,135 @@
+"""Keeps score from the ground truth. No robot hears from it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rrl_ros.kernels import Floats
+from rrl_ros.robot.arm_planning import TUCKED, Workspace
+from rrl_ros.robot.geometry import Pose, Thing
+from rrl_ros.robot.senses import Requests
+from rrl_ros.robot.tiago import BASE_RADIUS, REACH
+from rrl_ros.scenario.scenario import Scenario, Wish
+
+CONTACT = 0.004
+"""Physics keeps bodies apart, so a gap this small counts as a collision."""
+_CLEAR_AGAIN = 0.02
+_SETTLING = 0.5
+"""An item is delivered once it has lain at its destination this long."""
+
+
+class Snapshot(NamedTuple):
+    """The world as it really is."""
+
+    time: float
+    robot: Pose
+    joints: Floats
+    items: list[Thing]
+    held: str | None
+
+
+class Referee:
+    def __init__(self, scenario: Scenario, time_limit: float | None = None) -> None:
+        self._scenario, self._floor = scenario, scenario.site.floor
+        self._surfaces, self._boxes = scenario.surfaces, scenario.boxes
+        self._open = {(wish.id, wish.item): wish for wish in scenario.truth.wishes}
+        self._time_limit = time_limit or _generous_limit(scenario)
+        self._arrived: dict[Wish, float] = {}
+        self._failures: list[dict[str, str]] = []
+        self._served = self._late = self._collisions = 0
+        self._touching = False
+        self._last = Snapshot(0.0, scenario.site.briefing.start, TUCKED, scenario.truth.items, None)
+
+    @property
+    def is_over(self) -> bool:
+        return not self._open
+
+    def watch(self, now: Snapshot, requests: Requests, given_up: Mapping[str, str]) -> None:
+        self._last = now
+        self._count_collisions(now)
+        positions = {item.name: item.position for item in now.items}
+        first_in_line: set[str] = set()
+        for request in requests.known:
+            wish = self._open.get((request.id, request.item))
+            if wish is None or wish.item in first_in_line:
+                continue
+            first_in_line.add(wish.item)
+            if now.held == wish.item or not self._surfaces[wish.to].holds(positions[wish.item]):
+                self._arrived.pop(wish, None)
+            elif now.time - self._arrived.setdefault(wish, now.time) >= _SETTLING:
+                self._deliver(wish, self._arrived[wish] - request.known_since)
+        known = {(request.id, request.item) for request in requests.known}
+        for key, wish in list(self._open.items()):
+            reason = given_up.get(wish.item if key in known else wish.by or "")
+            if reason and wish not in self._arrived:
+                self._fail(wish, reason)
+            elif now.time >= self._time_limit:
+                self._fail(wish, f"not served within the run's limit of {self._time_limit:g} s")
+
+    def _deliver(self, wish: Wish, seconds: float) -> None:
+        if wish.within is not None and seconds > wish.within:
+            self._late += 1
+            self._fail(wish, f"delivered {seconds - wish.within:.1f} s late")
+        else:
+            self._served += 1
+            del self._open[wish.id, wish.item]
+
+    def _fail(self, wish: Wish, reason: str) -> None:
+        self._failures.append({"id": wish.id, "item": wish.item, "reason": reason})
+        del self._open[wish.id, wish.item]
+
+    def _count_collisions(self, now: Snapshot) -> None:
+        centre = now.robot[:2]
+        near = [
+            box
+            for box in self._boxes
+            if now.robot.distance(box.pose) < 1.5 + box.length + box.width
+        ]
+        gap = (
+            min([self._wall_gap(now.robot), *(float(box.distance(centre)) for box in near)])
+            - BASE_RADIUS
+        )
+        if np.abs(now.joints[REACH] - TUCKED).max() > 0.05:
+            # The spheres are a little larger than the links.
+            gap = min(
+                gap,
+                float(Workspace(self._floor, near, now.robot).clearance(now.joints[REACH])) + 0.008,
+            )
+        self._collisions += gap < CONTACT and not self._touching
+        self._touching = gap < (_CLEAR_AGAIN if self._touching else CONTACT)
+
+    def _wall_gap(self, robot: Pose) -> float:
+        """Exact, from the corners and sides of the wall cells around the base."""
+        at, reach = (
+            self._floor.cells(robot[:2]),
+            math.ceil(2 * BASE_RADIUS / self._floor.resolution),
+        )
+        low = np.maximum(at.astype(int) - reach, 0)
+        cells = np.argwhere(
+            self._floor.walls[low[0] : low[0] + 2 * reach, low[1] : low[1] + 2 * reach]
+        )
+        gaps = np.hypot(*np.maximum(np.abs(cells + low - at) - 0.5, 0).T)
+        return float(gaps.min(initial=reach)) * self._floor.resolution
+
+    def result(self) -> dict[str, Any]:
+        return {
+            "requests": len(self._scenario.truth.wishes),
+            "served": self._served,
+            "late": self._late,
+            "failures": self._failures,
+            "collisions": self._collisions,
+            "sim_seconds": round(self._last.time, 1),
+            "items": {
+                item.name: [round(each, 3) for each in item.position] for item in self._last.items
+            },
+        }
+
+
+def _generous_limit(scenario: Scenario) -> float:
+    """Time to search the whole floor, and to cross it four times for each item."""
+    floor, wishes = scenario.site.floor, scenario.truth.wishes
+    metres = floor.area + 4 * len(wishes) * sum(floor.walls.shape) * floor.resolution
+    latest = max((wish.at for wish in wishes), default=0)
+    return round(latest + 300 + 120 * len(wishes) + metres / scenario.site.briefing.speed)

@@ -1,0 +1,175 @@
+"""A scenario, checked and laid out. It holds the truth, of which a robot gets only `site`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from rrl_ros.documents import Document
+from rrl_ros.domains.service_robot import Errand, job
+from rrl_ros.errors import InputError, did_you_mean
+from rrl_ros.rddl.problem import Problem
+from rrl_ros.robot.floor import Floor
+from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
+from rrl_ros.robot.site import Briefing, Site, load_site
+from rrl_ros.robot.surfaces import Surface, person_boxes, tray_surface
+from rrl_ros.scenario.maps import beside, open_floor, read_map
+from rrl_ros.scenario.placement import Placement
+from rrl_ros.scenario.schema import ScenarioFile
+
+
+class Wish(NamedTuple):
+    """One item of a request."""
+
+    id: str
+    item: str
+    to: str
+    by: str | None
+    at: float
+    within: float | None
+
+
+@dataclass(frozen=True)
+class Truth:
+    people: dict[str, Pose]
+    items: list[Thing]
+    wishes: list[Wish]
+    colours: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    site: Site
+    truth: Truth
+
+    @property
+    def surfaces(self) -> dict[str, Surface]:
+        trays = {name: tray_surface(pose) for name, pose in self.truth.people.items()}
+        return self.site.briefing.tables | trays
+
+    @property
+    def boxes(self) -> list[Box]:
+        people = self.truth.people.values()
+        return self.site.boxes + [box for pose in people for box in person_boxes(pose)]
+
+    def problem(self) -> Problem:
+        """The RDDL instance, hidden facts included. There an item has one goal: its first."""
+        briefing = self.site.briefing
+        first = {wish.item: wish for wish in sorted(self.truth.wishes, key=lambda w: w.at)[::-1]}
+        errands = [Errand(wish.item, wish.to, wish.by) for wish in reversed(first.values())]
+        return job(briefing.robot, list(briefing.tables), briefing.people, briefing.items, errands)
+
+    def save(self, folder: Path) -> None:
+        self.site.save(folder / "site")
+        (folder / "truth.json").write_bytes(TypeAdapter(Truth).dump_json(self.truth))
+
+
+def load_scenario(folder: Path) -> Scenario:
+    truth = TypeAdapter(Truth).validate_json((folder / "truth.json").read_bytes())
+    return Scenario(load_site(folder / "site"), truth)
+
+
+def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
+    """Refuses a fleet only if it is `to_run`; otherwise the site is that of the first robot."""
+    document = Document(path)
+    spec = document.read(ScenarioFile)
+    _check_names(spec, document)
+    if to_run:
+        _check_runnable(spec, document)
+    wishes = _wishes(spec, document)
+    floor = _floor(spec, document)
+    brought = {*spec.items.items(), *((wish.item, wish.to) for wish in wishes)}
+    placement = Placement(spec, floor, document, Counter(place for _, place in brought))
+
+    items, filled = [], Counter[str]()
+    for item, place in spec.items.items():
+        surface, slots = placement.workplaces[place]
+        x, y, z = slots[filled[place]].tolist()
+        items.append(Thing(Sort.ITEM, item, Pose(x, y, surface.stand.yaw), z))
+        filled[place] += 1
+    name, robot = next(iter(spec.robots.items()))
+    briefing = Briefing(
+        robot=name,
+        start=robot.pose,
+        speed=robot.speed or spec.timing.speed,
+        skills=(*robot.can, "localise"),  # no use of any other without it
+        tables={table: placement.workplaces[table].surface for table in spec.tables},
+        furniture={name: piece.box for name, piece in spec.furniture.items()},
+        people=tuple(spec.people),
+        items=dict(spec.items),
+    )
+    colours = {name: piece.colour.lstrip("#") for name, piece in spec.furniture.items()}
+    return Scenario(Site(floor, briefing), Truth(placement.people, items, wishes, colours))
+
+
+def _floor(spec: ScenarioFile, document: Document) -> Floor:
+    if spec.map is None:
+        boxes = [each.box for each in (spec.tables | spec.furniture).values()]
+        points = [each.at[:2] for each in (*spec.robots.values(), *spec.people.values())]
+        corners = [box.outline(spacing=1e3) for box in boxes]
+        return open_floor(np.vstack((points, *corners)), document.at())
+    path = beside(document.path, spec.map)
+    if not path.is_file():
+        raise InputError(f"there is no map at {path}", document.at("map"))
+    if path.suffix.lower() in (".pgm", ".png", ".bmp", ".jpg"):
+        raise InputError("name the map's YAML file here, not its image", document.at("map"))
+    return read_map(path)
+
+
+def _check_names(spec: ScenarioFile, document: Document) -> None:
+    sections: dict[str, str] = {}
+    for section in ("robots", "tables", "furniture", "people", "items"):
+        for name in getattr(spec, section):
+            if sections.setdefault(name, section) != section:
+                cause = f"the name '{name}' is already used under '{sections[name]}'"
+                raise InputError(cause, document.at(section, name))
+
+    def require(name: str, known: list[str], what: str, *keys: str | int) -> None:
+        if name not in known:
+            hint = (
+                f"; it is listed under '{sections[name]}'"
+                if name in sections
+                else did_you_mean(name, known)
+            )
+            raise InputError(f"there is no {what} called '{name}'{hint}", document.at(*keys))
+
+    places = [*spec.tables, *spec.people]
+    for item, place in spec.items.items():
+        require(place, places, "table or person", "items", item)
+    for number, order in enumerate(spec.requests):
+        require(order.to, places, "table or person", "requests", number, "to")
+        if order.by:
+            require(order.by, list(spec.people), "person", "requests", number, "by")
+        for item in order.bring:
+            require(item, list(spec.items), "item", "requests", number, "bring")
+        if len(set(order.bring)) < len(order.bring):
+            raise InputError("an item is listed twice", document.at("requests", number, "bring"))
+        if order.together and len(order.bring) > len(spec.robots):
+            cause = f"bringing {len(order.bring)} items together takes as many robots"
+            raise InputError(cause, document.at("requests", number, "together"))
+
+
+def _check_runnable(spec: ScenarioFile, document: Document) -> None:
+    if len(spec.robots) > 1:
+        cause = f"only one robot can be run, and this has {len(spec.robots)}"
+        raise InputError(cause, document.at("robots"))
+
+
+def _wishes(spec: ScenarioFile, document: Document) -> list[Wish]:
+    given = Counter(order.id for order in spec.requests)
+    wishes = []
+    for number, order in enumerate(spec.requests):
+        if order.id and given[order.id] > 1:
+            raise InputError(
+                f"the id '{order.id}' is given twice", document.at("requests", number, "id")
+            )
+        name = order.id or f"request-{number + 1}"
+        while not order.id and name in given:
+            name += "+"
+        wishes += [
+            Wish(name, item, order.to, order.by, order.at, order.within) for item in order.bring
+        ]
+    return wishes

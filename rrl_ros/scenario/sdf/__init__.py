@@ -1,0 +1,1 @@
+"""The Gazebo world of a scenario, as SDF."""

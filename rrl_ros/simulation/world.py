@@ -1,0 +1,90 @@
+"""A simulated world, whichever physics moves it: controllers, the gripper, sensors and people."""
+
+from typing import Protocol
+
+import numpy as np
+
+from rrl_ros.kernels import Floats
+from rrl_ros.robot.geometry import Pose, Thing
+from rrl_ros.robot.kinematics import grasp_frame
+from rrl_ros.robot.senses import Request, Requests, Trajectory
+from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE, REACH, TICK
+from rrl_ros.scenario.referee import Snapshot
+from rrl_ros.scenario.scenario import Scenario, Wish
+from rrl_ros.simulation.drives import Drives, joint_speeds
+from rrl_ros.simulation.sensors import Sensors
+
+GRASP_TOLERANCE = 0.02
+"""How far an item's centre may be from the point between the fingertips."""
+EARSHOT = 1.5
+
+
+class Physics(Protocol):
+    def advance(self, twist: Floats, speeds: Floats, held: str | None) -> None:
+        """Run for a tick, with the base and the joints at these speeds and `held` in the grip."""
+
+    def observe(self) -> tuple[Pose, Floats, list[Thing]]:
+        """The robot's true pose, its joints, and the items."""
+
+
+class World:
+    def __init__(self, scenario: Scenario, physics: Physics, seed: int) -> None:
+        self._scenario, self._physics = scenario, physics
+        self._sensors, self.drives = Sensors(scenario, seed), Drives()
+        self._unheard = sorted(scenario.truth.wishes, key=lambda wish: wish.at)
+        self._ticks, self.requests = 0, Requests()
+        self._observe(None)
+
+    def follow(self, trajectory: Trajectory) -> None:
+        self.drives.follow(self.now.time, trajectory, self.now.joints)
+
+    def talk(self, person: str) -> bool:
+        """Someone within earshot tells all that they have called about so far."""
+        pose, robot = self._scenario.truth.people.get(person), self.now.robot
+        if pose is None or robot.distance(pose) > EARSHOT:
+            return False
+        if heard := bool(self._scenario.site.floor.in_sight(robot[:2], [pose[:2]])[0]):
+            self._reveal(person)
+        return heard
+
+    def tick(self) -> None:
+        self.drives.update_twist(self.now.time)
+        targets = self.drives.targets(self.now.time + TICK)
+        held = self._grip(targets)
+        self._physics.advance(self.drives.twist, joint_speeds(self.now.joints, targets), held)
+        self._ticks += 1
+        self._observe(held)
+
+    def _observe(self, held: str | None) -> None:
+        self.now = Snapshot(round(self._ticks * TICK, 6), *self._physics.observe(), held)
+        self.reading = self._sensors.read(self.now)
+        self._reveal(None)
+
+    def _reveal(self, speaker: str | None) -> None:
+        due: list[Wish] = [wish for wish in self._unheard if wish.at <= self.now.time]
+        told = [wish for wish in due if wish.by == speaker]
+        self._unheard = [wish for wish in self._unheard if wish not in told]
+        self.requests = Requests(
+            callers=tuple(dict.fromkeys(wish.by for wish in due if wish.by and wish not in told)),
+            known=(
+                *self.requests.known,
+                *(Request(w.id, w.item, w.to, self.now.time) for w in told),
+            ),
+        )
+
+    def _grip(self, targets: Floats) -> str | None:
+        """The item held during the next tick. One between the fingers keeps them from closing."""
+        gap, wanted = self.now.joints[FINGERS].sum(), targets[FINGERS].sum()
+        if wanted > ITEM_SIZE or (self.now.held and wanted > gap):
+            return None
+        item = self.now.held or (self._between_the_fingers() if gap > ITEM_SIZE - 0.002 else None)
+        if item:
+            targets[FINGERS] = ITEM_SIZE / 2
+        return item if gap < ITEM_SIZE + 0.002 else None
+
+    def _between_the_fingers(self) -> str | None:
+        centre = self.now.robot.carry(grasp_frame(self.now.joints[REACH])[:3, 3])
+        for item in self.now.items:
+            if np.linalg.norm(centre - item.position) < GRASP_TOLERANCE:
+                return item.name
+        return None
