@@ -13,6 +13,7 @@ from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import BASE_RADIUS, REACH
 from rrl_ros.scenario.scenario import Scenario, Wish
 
+RESULT = "result.json"
 CONTACT = 0.004
 """Physics keeps bodies apart, so a gap this small counts as a collision."""
 _CLEAR_AGAIN = 0.02

@@ -64,12 +64,18 @@ def stand_for(body: Body, place: str) -> Pose:
 
 def drive_to(body: Body, goal: Pose, name: str) -> Steps[None]:
     while True:
-        body.require_localised()
+        yield from stand_still(body)
         path = plan_path(body.site.floor, body.clearance(), body.reading.pose[:2], goal[:2])
         if path is None:
             raise ActionError(ErrorCode.NO_PATH, f"the way to {name} is blocked")
         if (yield from follow_path(body, path)):
             return
+
+
+def stand_still(body: Body) -> Steps[None]:
+    """Before planning, which may take longer than a moving base can go unsteered."""
+    yield "planning"
+    body.require_localised()
 
 
 def follow_path(body: Body, path: Floats, stop: Callable[[], bool] = lambda: False) -> Steps[bool]:

@@ -8,7 +8,7 @@ from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.driving import LEVEL_GAZE, TURN_RATE, follow_path
+from rrl_ros.robot.skills.driving import LEVEL_GAZE, TURN_RATE, follow_path, stand_still
 from rrl_ros.robot.tiago import TICK
 
 _SWEEP = 1.0
@@ -25,7 +25,7 @@ def find_person(body: Body, person: str) -> Steps[None]:
 
     for _ in range(2):  # someone at the edge of a shadow may be missed once
         while not is_found():
-            body.require_localised()
+            yield from stand_still(body)
             if (path := body.search.next_path(body.clearance(), body.reading.pose)) is None:
                 break
             for phase in _survey(body, path):

@@ -31,7 +31,8 @@ from rrl_ros.scenario.sdf.walls import walls_stl
 WORLD = "world.sdf"
 PHYSICS_STEP = 0.01
 FILM_CAMERA = "film_camera"
-FILM_SIZE = (960, 540)
+FILM_SIZE = (1152, 648)
+FILM_FIELD = 0.85
 
 _WALLS = "walls.stl"
 _ITEM_COLOURS = ("e63946", "2a7de1", "ffc300", "2bb673", "b04fd6", "ff7b29")
@@ -115,7 +116,7 @@ def _setting(world: Element, *, window: bool, filmed: bool) -> None:
         add(sensor, "topic", f"/{FILM_CAMERA}")
         add(sensor, "camera/triggered", True)
         add(sensor, "camera/trigger_topic", f"/{FILM_CAMERA}/trigger")
-        add(sensor, "camera/horizontal_fov", 0.85)
+        add(sensor, "camera/horizontal_fov", FILM_FIELD)
         add(sensor, "camera/image/width", FILM_SIZE[0])
         add(sensor, "camera/image/height", FILM_SIZE[1])
 

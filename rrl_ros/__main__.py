@@ -1,0 +1,3 @@
+from rrl_ros.cli.main import main
+
+main()

@@ -1,0 +1,49 @@
+"""The options and the output that commands share."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Domain = Annotated[Path, typer.Argument(help="An RDDL domain.", show_default=False)]
+Instances = Annotated[list[Path], typer.Argument(help="Its instances.", show_default=False)]
+Seed = Annotated[int, typer.Option(min=0, help="Makes everything outside ROS repeat exactly.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+EPISODE_LIMIT = 10**8
+
+
+def report(result: Mapping[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result))
+        return
+    width = max(map(len, result))
+    for key, value in result.items():
+        shown = f"{value:.5g}" if isinstance(value, float) else value
+        print(f"{key.replace('_', ' '):{width}}  {shown}")
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[..., None]]:
+    """Yields a function of the episodes played and, if known, their mean return."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+    console = Console(stderr=True)
+    columns = (
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[note]}"),
+    )
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=total, note="")
+
+        def advance(episodes: int, mean_return: float | None = None) -> None:
+            note = "" if mean_return is None else f"return {mean_return:.1f}"
+            bar.update(task, completed=episodes, note=note)
+
+        yield advance

@@ -1,0 +1,31 @@
+"""`rrl`: the commands, and what an error turns into."""
+
+import sys
+
+import typer
+
+from rrl_ros.cli.check import check
+from rrl_ros.cli.evaluate import evaluate
+from rrl_ros.cli.run import demo, run
+from rrl_ros.cli.simulate import simulate
+from rrl_ros.cli.train import train
+from rrl_ros.errors import InputError
+
+app = typer.Typer(
+    help="Service robots that learn what to do.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, run, train, evaluate, simulate, check):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="rrl")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"{error.filename or 'rrl'}: {error.strerror or error}", file=sys.stderr)
+        sys.exit(2)

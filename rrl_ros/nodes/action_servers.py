@@ -1,0 +1,168 @@
+"""A robot's action servers. They share one body, so a new goal takes over from the last."""
+
+import math
+import time
+from argparse import Namespace
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Path
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.task import Future
+from rrl_msgs import msg, srv
+from trajectory_msgs.msg import JointTrajectory
+
+from rrl_ros.nodes import messages
+from rrl_ros.nodes.shell import STATE, controller_topic, run_node
+from rrl_ros.robot.failures import ErrorCode, Outcome
+from rrl_ros.robot.perception import Beliefs
+from rrl_ros.robot.senses import Reading
+from rrl_ros.robot.site import Site, load_site
+from rrl_ros.robot.skills.body import Body, Commands
+from rrl_ros.robot.skills.execution import SKILLS, Execution
+from rrl_ros.robot.tiago import PARTS
+
+_SENSOR_DEADLINE = 10.0
+"""Seconds on the wall clock, since a silent simulator stops the other."""
+
+
+@dataclass
+class Goal:
+    skill: str
+    handle: Any
+    done: Future
+    execution: Execution | None = None
+    heard_at: float = field(default_factory=time.monotonic)
+    reported: tuple[str, int] = ("", 0)
+
+
+class ActionServers:
+    def __init__(self, node: Node, site: Site) -> None:
+        self._node, self._body = node, Body(site)
+        self._beliefs: Beliefs | None = None
+        self._goal: Goal | None = None
+        self._sensed_at = 0.0
+        self._wheels = node.create_publisher(TwistStamped, "cmd_vel", 1)
+        self._plan = node.create_publisher(Path, "plan", STATE)
+        self._controllers = {
+            part: node.create_publisher(JointTrajectory, controller_topic(part), 10)
+            for part in PARTS
+        }
+        self._talk = node.create_client(srv.Talk, "talk")
+        node.create_subscription(msg.Beliefs, "beliefs", self._on_beliefs, STATE)
+        messages.subscribe_to_readings(node, self._on_reading, backlog=1)
+        node.create_timer(1.0, self._check_sensors, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        for skill in SKILLS:
+            ActionServer(
+                node,
+                messages.action_type(skill),
+                skill,
+                partial(self._execute, skill),
+                callback_group=ReentrantCallbackGroup(),
+                cancel_callback=lambda handle: CancelResponse.ACCEPT,
+                result_timeout=30,
+            )
+
+    async def _execute(self, skill: str, handle: Any) -> Any:
+        if not 0 <= handle.request.timeout < math.inf:
+            outcome = Outcome(ErrorCode.INVALID_GOAL, "the timeout must be 0 or more seconds")
+        elif skill not in (*self._body.site.briefing.skills, "wait"):
+            outcome = Outcome(ErrorCode.INVALID_GOAL, f"this robot cannot {skill}")
+        else:
+            self._interrupt(ErrorCode.CANCELLED, "a newer goal took over")
+            self._goal = goal = Goal(skill, handle, Future(executor=self._node.executor))
+            outcome = await goal.done
+        if outcome.code == ErrorCode.NONE:
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        return messages.action_type(skill).Result(
+            error_code=int(outcome.code),
+            error_msg=outcome.message,
+            beliefs_stamp=messages.to_stamp(self._shown_from(outcome)),
+        )
+
+    def _shown_from(self, outcome: Outcome) -> float:
+        """A skill succeeds on what perception says, but may fail on what it has yet to say."""
+        return self._body.beliefs.time if outcome.code == ErrorCode.NONE else self._sensed_at
+
+    def _on_beliefs(self, message: msg.Beliefs) -> None:
+        self._beliefs = messages.from_beliefs(message)
+
+    def _on_reading(self, reading: Reading) -> None:
+        # A command sent before the controllers are connected would be lost.
+        if not self._beliefs or not all(
+            each.get_subscription_count() for each in self._controllers.values()
+        ):
+            return
+        self._body.sense(reading, self._beliefs)
+        self._sensed_at = reading.time
+        if not (goal := self._goal):
+            return
+        request = goal.handle.request
+        if not goal.execution:
+            arguments = [getattr(request, name) for name in messages.argument_names(goal.skill)]
+            goal.execution = Execution(self._body, goal.skill, arguments, request.timeout)
+        if goal.handle.is_cancel_requested:
+            self._interrupt(ErrorCode.CANCELLED, "cancelled")
+            return
+        outcome = goal.execution.tick()
+        goal.heard_at = time.monotonic()
+        # A simulator runs ahead of real time only for a command that answers its latest tick.
+        self._send(self._beliefs.time if goal.execution.is_blind else reading.time)
+        if outcome:
+            self._finish(goal, outcome)
+        elif goal.reported != (report := (goal.execution.phase, int(goal.execution.elapsed))):
+            goal.reported, feedback = report, messages.action_type(goal.skill).Feedback
+            goal.handle.publish_feedback(feedback(phase=report[0], elapsed=goal.execution.elapsed))
+
+    def _check_sensors(self) -> None:
+        if self._goal and self._goal.handle.is_cancel_requested:
+            self._interrupt(ErrorCode.CANCELLED, "cancelled")
+        elif self._goal and time.monotonic() - self._goal.heard_at > _SENSOR_DEADLINE:
+            self._interrupt(ErrorCode.SENSORS_SILENT, f"no sensor data for {_SENSOR_DEADLINE:g} s")
+
+    def _interrupt(self, code: ErrorCode, message: str) -> None:
+        if goal := self._goal:
+            if goal.execution:
+                self._body.commands = Commands()
+                goal.execution.stop(code, message)
+                self._send(self._body.reading.time)
+            self._finish(goal, Outcome(code, message))
+
+    def _finish(self, goal: Goal, outcome: Outcome) -> None:
+        self._goal = None
+        goal.done.set_result(outcome)
+
+    def _send(self, stamp: float) -> None:
+        commands = self._body.commands
+        for trajectory in commands.trajectories:
+            for part, message in messages.to_trajectories(trajectory):
+                self._controllers[part].publish(message)
+        if commands.talk_to:
+            self._talk.call_async(srv.Talk.Request(person=commands.talk_to))
+        if commands.path is not None:
+            self._plan.publish(messages.to_path(stamp, commands.path))
+        command = TwistStamped(header=messages.header(stamp, "base_footprint"))
+        command.twist.linear.x, command.twist.angular.z = (
+            float(commands.speed),
+            float(commands.turn_rate),
+        )
+        self._wheels.publish(command)
+
+
+def work(node: Node, arguments: Namespace) -> None:
+    ActionServers(node, load_site(arguments.folder))
+    rclpy.spin(node)
+
+
+if __name__ == "__main__":
+    run_node("action_servers", work)

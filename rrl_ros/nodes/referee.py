@@ -1,0 +1,64 @@
+"""The referee node. It writes the result and exits, which ends the run."""
+
+import json
+import time
+from argparse import Namespace
+
+import numpy as np
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rrl_msgs import msg
+
+from rrl_ros.files import write_atomically
+from rrl_ros.nodes.messages import from_requests, from_stamp, from_thing
+from rrl_ros.nodes.shell import GROUND_TRUTH, REQUESTS, STATE, run_node
+from rrl_ros.robot.senses import Requests
+from rrl_ros.scenario.referee import RESULT, Referee, Snapshot
+from rrl_ros.scenario.scenario import load_scenario
+
+_SILENCE_DEADLINE = 180.0
+
+
+class RefereeNode:
+    def __init__(self, node: Node, referee: Referee) -> None:
+        self._referee, self._requests, self.heard_at = referee, Requests(), time.monotonic()
+        self._given_up: dict[str, str] = {}
+        node.create_subscription(msg.GroundTruth, GROUND_TRUTH, self._on_truth, 100)
+        node.create_subscription(msg.Requests, REQUESTS, self._on_requests, STATE)
+        node.create_subscription(msg.GivenUp, "given_up", self._on_given_up, STATE)
+
+    def _on_requests(self, message: msg.Requests) -> None:
+        self._requests = from_requests(message)
+
+    def _on_given_up(self, message: msg.GivenUp) -> None:
+        self._given_up = dict(zip(message.names, message.reasons, strict=True))
+
+    def _on_truth(self, truth: msg.GroundTruth) -> None:
+        self.heard_at = time.monotonic()
+        now = Snapshot(
+            time=from_stamp(truth.header.stamp),
+            robot=from_thing(truth.robot).pose,
+            joints=np.array(truth.joints),
+            items=[*map(from_thing, truth.items)],
+            held=truth.held or None,
+        )
+        self._referee.watch(now, self._requests, self._given_up)
+
+
+def work(node: Node, arguments: Namespace) -> None:
+    referee = Referee(load_scenario(arguments.folder), arguments.time_limit)
+    listener, executor = RefereeNode(node, referee), SingleThreadedExecutor()
+    executor.add_node(node)
+    while not referee.is_over:
+        executor.spin_once(timeout_sec=1.0)
+        if time.monotonic() - listener.heard_at > _SILENCE_DEADLINE:
+            raise SystemExit(f"nothing from the simulator for {_SILENCE_DEADLINE:g} s")
+    result = referee.result()
+    write_atomically(arguments.folder / RESULT, json.dumps(result))
+    print(
+        f"served {result['served']} of {result['requests']}, with {result['collisions']} collisions"
+    )
+
+
+if __name__ == "__main__":
+    run_node("referee", work, time_limit=float)

@@ -1,0 +1,43 @@
+"""What every node needs: a way to start and stop, and the topics' names and qualities."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import rclpy
+from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.utilities import remove_ros_args
+
+STATE = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""For topics whose last message is all that a newcomer needs."""
+
+REQUESTS = "/requests"
+GROUND_TRUTH = "/ground_truth"
+
+
+def controller_topic(part: str) -> str:
+    return f"{part}_controller/joint_trajectory"
+
+
+def run_node(
+    name: str, work: Callable[[Node, argparse.Namespace], None], **options: Callable[[str], object]
+) -> None:
+    """Each node takes a folder, then `options` by name, then the usual ROS arguments."""
+    parser = argparse.ArgumentParser(prog=name)
+    parser.add_argument("folder", type=Path)
+    for option, convert in options.items():
+        parser.add_argument(f"--{option.replace('_', '-')}", type=convert)
+    arguments = parser.parse_args(remove_ros_args(sys.argv)[1:])
+    rclpy.init()
+    try:
+        with suppress(KeyboardInterrupt, ExternalShutdownException):
+            work(rclpy.create_node(name, start_parameter_services=False), arguments)
+    except Exception:
+        if rclpy.ok():  # otherwise a signal closed the context under some call
+            raise
+    finally:
+        rclpy.try_shutdown()
