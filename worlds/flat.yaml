@@ -1,7 +1,7 @@
 # Three people in a flat: a kitchen, a living room, a study and a bedroom.
 map: maps/flat.yaml
 robots:
-  tiago: {at: [5.5, 2.6, 1.57]}
+  tiago: {at: [8.3, 4.9, -1.57]}
 tables:
   counter: {at: [1.3, 6.15, 0], size: [2.2, 0.6, 0.85]}
   dining table: {at: [1.2, 2.2, 0], size: [0.9, 1.3, 0.72]}

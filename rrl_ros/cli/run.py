@@ -117,9 +117,7 @@ def _play(scenario: Path, options: RunOptions, folder: Path, console: Any) -> di
     processes = prepare(scenario, folder, options, train)
     began, filming = time.monotonic(), options.video is not None
     with isolated_environment() as environment:
-        say(
-            f"Starting the {options.sim} simulator, with ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']}."
-        )
+        say(f"Starting {options.sim}, with ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']}.")
         with Supervisor(
             processes, environment, folder / "logs", say, filming=filming
         ) as supervisor:
@@ -134,7 +132,7 @@ def _summary(result: dict[str, Any]) -> str:
         for each in result["failures"]
     ]
     total = (
-        f"Served {result['served']} of {result['requests']} with {result['collisions']} collisions. "
-        f"{result['sim_seconds']:.0f} simulated seconds took {result['wall_seconds']:.0f}."
+        "Served {served} of {requests} with {collisions} collisions. "
+        "{sim_seconds:.0f} simulated seconds took {wall_seconds:.0f}."
     )
-    return "\n".join([*failures, total])
+    return "\n".join([*failures, total.format(**result)])

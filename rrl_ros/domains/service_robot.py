@@ -76,7 +76,7 @@ def generate(seed: int, people: int = 3, items: int = 6, tables: int = 6) -> Pro
     random = Random(seed)
     names = [f"person{number + 1}" for number in range(people)]
     surfaces = [f"table{number + 1}" for number in range(tables)]
-    whereabouts, errands = {}, []
+    whereabouts, errands = dict[str, str](), list[Errand]()
     for item in (f"item{number + 1}" for number in range(items)):
         whereabouts[item] = random.choice(names if random.random() < 0.25 else surfaces)
         elsewhere = [

@@ -4,12 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from rrl_ros.errors import InputError
 from rrl_ros.learning.goals import Goal, infer_goals
 from rrl_ros.logic.literals import Literal
 from rrl_ros.rddl.compiler import Probe, check_hidden
 from rrl_ros.rddl.problem import Problem
+from rrl_ros.rddl.simulator import Simulator
 from rrl_ros.rddl.syntax import Constant, Domain, Kind, Variable, atom, operation
+
+_STEPS_TO_TELL = 50
 
 Signatures = dict[str, tuple[str, ...]]
 
@@ -95,7 +100,7 @@ def infer_vocabulary(problems: list[Problem], hidden: Collection[str]) -> Vocabu
         actions=_signatures(domain, Kind.ACTION),
         hidden=(),
         goals=tuple(infer_goals(problems)),
-        location=_infer_location(problems),
+        location=_infer_location(problems[0]),
     )
     return everything.hiding(hidden, domain)
 
@@ -104,19 +109,20 @@ def _signatures(domain: Domain, *kinds: Kind) -> Signatures:
     return {each.name: each.parameters for each in domain.of_kind(*kinds) if each.range == "bool"}
 
 
-def _infer_location(problems: list[Problem]) -> str | None:
-    """The fluent with one true grounding at the start, whose last argument an action chooses."""
-    domain = problems[0].domain
-    for name, types in _signatures(domain, Kind.STATE).items():
-        cpf = domain.cpfs[name]
-        steered = any(
-            domain.fluents[each.name].kind == Kind.ACTION and cpf.head.operands[-1] in each.operands
-            for each in (cpf.body.atoms() if types else ())
+def _infer_location(problem: Problem) -> str | None:
+    """A fluent whose last argument an action chooses, and that is always true of just one thing."""
+    domain, simulator = problem.domain, Simulator(problem)
+    random, visited = np.random.default_rng(0), []
+    for _ in range(_STEPS_TO_TELL):
+        visited.append(simulator.state)
+        simulator.step(random.permutation(simulator.legal_actions())[:1])
+    names = np.array([variable.name for variable in simulator.variables])
+    for name in _signatures(domain, Kind.STATE):
+        place = set(domain.cpfs[name].head.operands[-1:])
+        is_steered = any(
+            domain.fluents[each.name].kind == Kind.ACTION and place & set(each.operands)
+            for each in domain.cpfs[name].body.atoms()
         )
-        if steered and all(
-            sum(each.fluent == name and bool(each.value) for each in problem.instance.initial_state)
-            == 1
-            for problem in problems
-        ):
+        if is_steered and (np.array(visited)[:, names == name].sum(axis=1) == 1).all():
             return name
     return None

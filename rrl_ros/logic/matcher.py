@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Flags, Ints, Longs, Words, inlined
+from rrl_ros.kernels import Flags, Index, Ints, Longs, Words, inlined
 from rrl_ros.logic.literals import Conjunction, Literal, in_order
 
 LONGEST_PLAN = 32
@@ -92,7 +92,7 @@ def plan(conjunction: Conjunction, ranges: Mapping[str, Literal]) -> list[Litera
 
 @inlined
 def _unify(
-    literals: Literals, literal: int, objects: Ints, fact: int, bound: int,
+    literals: Literals, literal: Index, objects: Ints, fact: Index, bound: int,
     having: Words, binding: Ints, alive: np.uint64,
 ) -> np.uint64:  # fmt: skip
     """The actions for which the literal can be this fact. Binds its new variables."""

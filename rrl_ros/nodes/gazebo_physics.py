@@ -77,7 +77,7 @@ class GazeboPhysics:
         expected = self._steps + steps
         self._server.run(True, steps, False)
         if self._steps < expected:
-            raise SystemExit("Gazebo has stopped")
+            raise KeyboardInterrupt  # Gazebo has caught a signal, and stopped
 
     def _send(self, grips: list[Any], wait: float = 0.002) -> None:
         for grip in grips:

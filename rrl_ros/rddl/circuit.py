@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Flags, Floats, Ints, Longs, Words, inlined, kernel, lowest_bit
+from rrl_ros.kernels import Flags, Floats, Index, Ints, Longs, Words, inlined, kernel, lowest_bit
 from rrl_ros.rddl.gates import UNDEFINED, Gate, evaluate, from_tally, tally_of
 from rrl_ros.rddl.netlist import Netlist, Nodes
 
@@ -70,7 +70,7 @@ def _threshold(gate: int, size: int) -> int:
 
 
 @inlined
-def _wake(circuit: Circuit, node: int, wanted: bool) -> None:
+def _wake(circuit: Circuit, node: Index, wanted: bool) -> None:
     circuit.awake[np.uint32(node) >> 6] |= np.uint64(wanted) << np.uint64(node & 63)
 
 
@@ -86,9 +86,9 @@ def _power_up(circuit: Circuit, constants: Floats) -> None:
 
 
 @inlined
-def assign(circuit: Circuit, node: int, value: float) -> None:
+def assign(circuit: Circuit, node: Index, value: float) -> None:
     """Set a node, and wake the gates that it may change. `settle` then computes them."""
-    at = np.uint32(node)  # an unsigned index needs no test for wrapping around
+    at = np.uint32(node)
     old = circuit.values[at]
     if value == old:
         return

@@ -28,7 +28,7 @@ class Nodes(NamedTuple):
     boolean: Flags
     table: Ints
     """Open addressing, from a gate and its operands to its node."""
-    count: Longs
+    size: Longs
 
 
 class Netlist:
@@ -37,7 +37,7 @@ class Netlist:
         self.constant([0.0, 1.0])
 
     def __len__(self) -> int:
-        return int(self.nodes.count[0])
+        return int(self.nodes.size[0])
 
     def inputs(self, shape: tuple[int, ...], *, boolean: bool) -> Ints:
         first, size = len(self), int(np.prod(shape))
@@ -45,7 +45,7 @@ class Netlist:
         added = slice(first, first + size)
         self.nodes.gates[added], self.nodes.boolean[added] = Gate.INPUT, boolean
         self.nodes.starts[first + 1 : first + size + 1] = self.nodes.starts[first]
-        self.nodes.count[0] += size
+        self.nodes.size[0] += size
         return np.arange(first, first + size, dtype=np.int32).reshape(shape)
 
     def constant(self, values: ArrayLike) -> Ints:
@@ -95,7 +95,7 @@ def _allocate(nodes: int, operands: int) -> Nodes:
         constants=np.zeros(nodes),
         boolean=np.zeros(nodes, np.bool_),
         table=np.full(1 << (nodes + nodes // 2).bit_length(), -1, np.int32),
-        count=np.zeros(1, np.int64),
+        size=np.zeros(1, np.int64),
     )
 
 
@@ -125,7 +125,7 @@ def _slot(nodes: Nodes, node: int) -> int:
 
 @kernel
 def _index_again(nodes: Nodes, count: int) -> None:
-    nodes.count[0] = count
+    nodes.size[0] = count
     for node in range(count):
         if nodes.gates[node] != Gate.INPUT:
             nodes.table[_slot(nodes, node)] = node
@@ -134,13 +134,13 @@ def _index_again(nodes: Nodes, count: int) -> None:
 @inlined
 def _intern(nodes: Nodes, gate: int, size: int, constant: float, boolean: bool) -> int:
     """The node of a gate whose `size` operands stand at the end of `nodes.operands`."""
-    node = nodes.count[0]
+    node = nodes.size[0]
     nodes.gates[node], nodes.constants[node], nodes.boolean[node] = gate, constant, boolean
     nodes.starts[node + 1] = nodes.starts[node] + size
     slot = _slot(nodes, node)
     if nodes.table[slot] < 0:
         nodes.table[slot] = node
-        nodes.count[0] += 1
+        nodes.size[0] += 1
     return nodes.table[slot]
 
 
@@ -191,7 +191,7 @@ def _shortcut(nodes: Nodes, gate: int, row: Ints) -> int:
 def _add_gate(nodes: Nodes, gate: int, row: Ints) -> int:
     adds = gate == Gate.OR or gate == Gate.SUM
     neutral = FALSE if adds else TRUE if gate == Gate.AND or gate == Gate.PRODUCT else -1
-    start = stop = nodes.starts[nodes.count[0]]
+    start = stop = nodes.starts[nodes.size[0]]
     tally, known, all_boolean = 0, True, True
     for operand in row:
         if operand != neutral:

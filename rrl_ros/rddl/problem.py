@@ -123,7 +123,7 @@ def check_domain(domain: Domain, checker: TypeChecker | None = None) -> Domain:
 
 def expansion(expr: Expr, domain: Domain) -> Iterator[Expr]:
     """Every part of `expr`, and of the intermediate and derived fluents that it reads."""
-    pending, seen = [expr], set()
+    pending, seen = [expr], set[str]()
     while pending:
         current = pending.pop()
         yield from current.walk()

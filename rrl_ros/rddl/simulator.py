@@ -13,7 +13,6 @@ from rrl_ros.rddl.engine import FIRST_STATE, Counter, legal_actions, set_state, 
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Ground, Kind, Value
 
-
 NOTHING = Ground("noop")
 
 

@@ -138,7 +138,7 @@ class Domain:
     """An enum type's values, or None for a type whose objects the instance lists."""
     fluents: dict[str, Fluent] = field(default_factory=dict)
     cpfs: dict[str, Cpf] = field(default_factory=dict)
-    reward: Expr = Constant(0)  # noqa: RUF009 (frozen)
+    reward: Expr = Constant(0)
     constraints: list[Expr] = field(default_factory=list)
     """Preconditions and invariants alike: one that mentions an action is a precondition."""
     termination: list[Expr] = field(default_factory=list)

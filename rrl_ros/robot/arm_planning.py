@@ -62,10 +62,10 @@ class Workspace:
 
     def reach(self, start: Floats, position: Floats, yaw: float) -> Reach | None:
         """To grasp or release at `position`, which is in base_footprint."""
-        for approach in self.approaches(position, yaw)[:3]:
-            if (unfold := self.connect(start, approach[0])) is not None:
-                return Reach(unfold, approach)
-        return None
+        approaches = self.approaches(position, yaw)
+        if not len(approaches) or (unfold := self.connect(start, approaches[:, 0])) is None:
+            return None
+        return Reach(unfold, approaches[np.abs(approaches[:, 0] - unfold[-1]).sum(axis=1).argmin()])
 
     def approaches(self, position: Floats, yaw: float) -> Floats:
         """Ways to come straight in from the standoff, the nearest to tucked first."""
@@ -82,12 +82,12 @@ class Workspace:
             lines = np.concatenate((lines, postures[:, None]), axis=1)[found]
         return lines[np.argsort(np.abs((lines[:, 0] - TUCKED) / _STRIDES).sum(axis=1))]
 
-    def connect(self, start: Floats, goal: Floats) -> Floats | None:
-        """RRT-Connect (Kuffner and LaValle 2000), then every shortcut that is free."""
+    def connect(self, start: Floats, goals: Floats) -> Floats | None:
+        """To any goal, by RRT-Connect (Kuffner and LaValle 2000) and then every free shortcut."""
         # An arm that is already too close to something may stay that close while it leaves.
-        least = min(0.0, float(self._slack(np.array([start, goal])).min()) - 1e-3)
-        trees: list[list[list[Floats]]] = [[[start]], [[goal]]]
-        for attempt in range(400):
+        least = min(0.0, float(self._slack(np.vstack((start, goals))).min()) - 1e-3)
+        trees: list[list[list[Floats]]] = [[[start]], [[goal] for goal in goals]]
+        for attempt in range(1000):
             growing, other = trees[attempt % 2], trees[1 - attempt % 2]
             aim = self._random.uniform(LOWER[REACH], UPPER[REACH]) if attempt else start
             grown = self._grow(growing, aim, least)

@@ -1,6 +1,7 @@
 """Asks the policy what to do next, and knows when to stop trying."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rrl_ros.domains.service_robot import job
@@ -17,6 +18,14 @@ ATTEMPTS = 3
 _DECISIONS_WITHOUT_PROGRESS = 60
 _NOBODYS_FAULT = (ErrorCode.NOT_LOCALISED, ErrorCode.SERVER_LOST, ErrorCode.CANCELLED)
 
+_NEEDS = {
+    "need_assistance": "talk_to_person",
+    "object_at": "pick_up",
+    "object_with": "take",
+    "goal_object_at": "put_down",
+    "goal_object_with": "give",
+}
+"""The skill without which the subject of a fact cannot be served."""
 _PHRASES = {
     "wait": "wait",
     "localise": "work out where it is",
@@ -115,8 +124,18 @@ class Executive:
         if work != self._work or not work:
             self._tried.clear()
         self._work = work
+        for name, skill in self._skills_needed(beliefs):
+            if name in self._work and skill not in self._briefing.skills:
+                self._give_up({name}, f"{self._briefing.robot} cannot {skill}")
         if self._tried.total() > _DECISIONS_WITHOUT_PROGRESS:
-            self._give_up(work, self._last_failure or "the policy made no progress")
+            self._give_up(self._work, self._last_failure or "the policy made no progress")
+
+    def _skills_needed(self, beliefs: Beliefs) -> Iterator[tuple[str, str]]:
+        return (
+            (fact.objects[0], _NEEDS[fact.name])
+            for fact in sorted(beliefs.facts)
+            if fact.name in _NEEDS
+        )
 
     def _give_up(self, names: set[str], reason: str) -> None:
         self.given_up |= dict.fromkeys(sorted(names), reason)

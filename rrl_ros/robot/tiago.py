@@ -62,7 +62,7 @@ def _turning(
 
 _LEVEL = (0.0, 0.0, 0.0)
 # fmt: off
-JOINTS = (
+JOINTS: tuple[Joint, ...] = (
     Joint("torso_lift_joint", "base_footprint", (-0.062, 0, 0.8885), _LEVEL, (0, 0.35), 0.07, 0.15, (0, 0, 1)),  # noqa: E501
     _turning("arm_1", "torso_lift", (0.155, 0.014, -0.151), (0, 0, -90), (0, 157.5), 1.95, 0.20),
     _turning("arm_2", "arm_1", (0.125, 0.0195, -0.031), (90, 0, 0), (-90, 62.5), 1.95, -1.34),

@@ -48,11 +48,8 @@ class Placement:
         for name, robot in spec.robots.items():
             self._require_room("robots", name, Box(robot.pose, 2 * _TOUCHING, 2 * _TOUCHING, 1))
             if floor.sample(self._clearance, robot.at[:2]) < BASE_RADIUS + 0.01:
-                raise self._refusal(
-                    "robots",
-                    name,
-                    f"is too close to {self._nearest(robot.pose)}: its base has a radius of {BASE_RADIUS} m",
-                )
+                cause = f"is too close to {self._nearest(robot.pose)} for a base 0.55 m wide"
+                raise self._refusal("robots", name, cause)
         for name in spec.people:
             self._place_person(name)
         self._driveable = self._reachable(self._clearance)
@@ -198,7 +195,7 @@ class Placement:
             most = max(most, len(slots))
         raise self._refusal(
             section, name,
-            f"may have to hold {wanted} items at once, but the arm can reach only {most} spots there"
+            f"may have to hold {wanted} items, but the arm can reach only {most} spots there"
             if most else "is out of the arm's reach: too high, too small, or too hemmed in",
         )  # fmt: skip
 

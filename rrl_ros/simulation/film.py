@@ -57,13 +57,21 @@ class Film:
         return _looking_at(aim, 0.3, 1.0, span / 2 / math.tan(FILM_FIELD / 2))
 
     def _close_up(self, robot: Pose) -> CameraPose:
-        """From the side, or as near to it as the walls allow."""
-        aims = [
-            robot.then(Pose(0.35, 0, turn)) for turn in (1.9, -1.9, 1.3, -1.3, 2.4, -2.4, 0.8, -0.8)
-        ]
-        eyes = [aim.then(Pose(-2.2))[:2] for aim in aims]
-        clear = self._scenario.site.floor.in_sight(aims[0][:2], eyes)
-        return _looking_at(aims[int(clear.argmax())], 0.85, 0.35 if clear.any() else 0.9, 3.9)
+        """From the side, or as near to it as walls and people allow."""
+        floor, subjects = self._scenario.site.floor, robot.carry([(-0.3, 0), (0.3, 0), (0.9, 0)])
+        tall = [box for box in self._scenario.boxes if box.height > 1.0]
+
+        def hindrance(turn: float) -> float:
+            aim = robot.then(Pose(0.35, 0, turn))
+            line = aim.carry([(-distance, 0) for distance in np.arange(0.3, 3.1, 0.1)])
+            blocked = sum((~floor.in_sight(eye, subjects)).sum() for eye in line[::4])
+            blocked += 5 * sum((box.distance(line) < 0.2).any() for box in tall)
+            return blocked + 2 * abs(abs(turn) - 1.9)
+
+        turn = min(np.arange(-3.0, 3.1, 0.2).tolist(), key=hindrance)
+        return _looking_at(
+            robot.then(Pose(0.35, 0, turn)), 0.8, 0.38 if hindrance(turn) < 5 else 0.8, 3.8
+        )
 
     def add(self, picture: Image.Image, seconds: float) -> None:
         frame = picture.resize(_SIZE, Image.Resampling.LANCZOS)

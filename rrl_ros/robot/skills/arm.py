@@ -47,6 +47,6 @@ def tuck(body: Body) -> Steps[None]:
     """Bring the arm home, if an action that was cut short left it out."""
     posture = body.reading.joints[REACH]
     if np.abs(posture - TUCKED).max() > 0.05:
-        if (route := workspace(body).connect(posture, TUCKED)) is None:
+        if (route := workspace(body).connect(posture, TUCKED[None])) is None:
             raise ActionError(ErrorCode.OUT_OF_REACH, "there is no room to fold the arm")
         yield from follow(body, route, "folding the arm")

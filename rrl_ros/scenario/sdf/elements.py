@@ -71,6 +71,9 @@ def show(link: Element, colour: str, *shapes: Shape) -> None:
         visual = _shaped(link, "visual", shape)
         add(visual, "material/ambient", rgba)
         add(visual, "material/diffuse", rgba)
+        add(
+            visual, "material/emissive", (*(0.18 * channel for channel in rgba[:3]), 1)
+        )  # soft shade
 
 
 def collide(link: Element, shape: Shape, friction: float = 1.0) -> None:

@@ -1,0 +1,65 @@
+import subprocess
+import sys
+
+import pytest
+from support import LAMPS, rrl, rrl_json
+
+import rrl_ros
+from rrl_ros.files import bundled
+
+
+@pytest.fixture
+def lamps(tmp_path):
+    (path := tmp_path / "lamps.rddl").write_text(LAMPS)
+    return path
+
+
+def test_train_evaluate_and_the_python_agent(lamps, tmp_path):
+    out = tmp_path / "new folder/policy"
+    trained = rrl_json("train", lamps, lamps, "--out", out, "--episodes", 600, "--hide", "BROKEN")
+    assert (trained["episodes"], trained["steps"]) == (600, 3000)
+    played = rrl_json("evaluate", out, lamps, lamps, "--episodes", 3)
+    assert (played["mean_return"], played["stderr"], played["goals"]) == (6, 0, 2)
+    agent = rrl_ros.load(out).agent(lamps, lamps)
+    assert agent.sample_action({"lit___hall": True, "lit___attic": True}) == {"press___porch": True}
+    with pytest.raises(rrl_ros.InputError, match="did you mean 'lit___hall'"):
+        agent.sample_action({"lit__hall": True})
+
+
+def test_simulate_repeats_with_a_seed(lamps):
+    first, again = (
+        rrl_json("simulate", lamps, lamps, "--episodes", 40, "--seed", 3) for _ in range(2)
+    )
+    assert (first["mean_return"], first["steps"]) == (again["mean_return"], 200)
+    assert rrl_json("simulate", lamps, lamps, "--policy", "noop")["mean_return"] == 0
+
+
+def test_check_takes_rddl_and_scenarios(lamps):
+    found = rrl_json("check", lamps, bundled("worlds/room.yaml"))["files"]
+    assert [*found.values()] == [
+        {"state_variables": 3, "actions": 3},
+        {"tables": 2, "people": 1, "items": 2, "requests": 2},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("check absent.rddl", "absent.rddl: cannot read it"),
+        ("run lamps.rddl", "lamps.rddl:2: not valid YAML"),
+        ("evaluate . lamps.rddl lamps.rddl", "no policy here"),
+        ("train lamps.rddl lamps.rddl --out p --config bad.yaml", "bad.yaml:1: unknown key 'gama'"),
+        ("train lamps.rddl lamps.rddl --out lamps.rddl/p", "Not a directory"),
+    ],
+)
+def test_bad_input_exits_with_2_and_prints_no_json(lamps, arguments, message):
+    lamps.with_name("bad.yaml").write_text("gama: 0.5")
+    done = rrl(*arguments.split(), "--json", cwd=lamps.parent)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, rrl_ros.cli.main; print({'numpy', 'numba', 'pydantic', 'rclpy'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,118 @@
+"""The simulator, perception and the action servers run as processes; the test is the agent."""
+
+import os
+import signal
+
+import pytest
+from support import wait_until
+
+rclpy = pytest.importorskip("rclpy")
+
+from action_msgs.msg import GoalStatus  # noqa: E402
+from rclpy.action import ActionClient  # noqa: E402
+from rrl_msgs import msg  # noqa: E402
+
+from rrl_ros.files import bundled  # noqa: E402
+from rrl_ros.nodes import messages  # noqa: E402
+from rrl_ros.nodes.shell import STATE  # noqa: E402
+from rrl_ros.robot.failures import ErrorCode  # noqa: E402
+from rrl_ros.robot.geometry import Sort  # noqa: E402
+from rrl_ros.robot.skills.execution import SKILLS  # noqa: E402
+from rrl_ros.runs.preparation import prepare  # noqa: E402
+from rrl_ros.runs.processes import RunOptions, Sim  # noqa: E402
+from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+
+
+class Operator:
+    def __init__(self, node, supervisor):
+        self.node, self.supervisor, self.feedback, self.beliefs = node, supervisor, [], None
+        self.clients = {
+            name: ActionClient(node, messages.action_type(name), name) for name in SKILLS
+        }
+        node.create_subscription(msg.Beliefs, "beliefs", self.believe, STATE)
+
+    def believe(self, message):
+        self.beliefs = messages.from_beliefs(message)
+
+    def until(self, condition):
+        return wait_until(condition, pause=lambda: rclpy.spin_once(self.node, timeout_sec=0.05))
+
+    def start(self, skill, **goal):
+        self.feedback.clear()
+        self.until(lambda: self.clients[skill].server_is_ready() and self.beliefs)
+        sent = self.clients[skill].send_goal_async(
+            messages.action_type(skill).Goal(**goal),
+            lambda message: self.feedback.append(message.feedback),
+        )
+        self.until(sent.done)
+        return sent.result()
+
+    def finish(self, handle):
+        ended = handle.get_result_async()
+        self.until(ended.done)
+        return ended.result().status, ErrorCode(ended.result().result.error_code)
+
+    def do(self, skill, **goal):
+        return self.finish(self.start(skill, **goal))
+
+
+DONE = (GoalStatus.STATUS_SUCCEEDED, ErrorCode.NONE)
+
+
+@pytest.fixture(scope="module")
+def robot(tmp_path_factory, policy_folder):
+    folder = tmp_path_factory.mktemp("run")
+    options = RunOptions(Sim.KINEMATIC, policy_folder, pace=15)
+    processes = [
+        each for each in prepare(bundled("worlds/room.yaml"), folder, options) if not each.narrates
+    ]
+    rclpy.init()
+    try:
+        with Supervisor(processes, os.environ, folder / "logs", print) as supervisor:
+            robot = Operator(rclpy.create_node("operator", namespace="tiago"), supervisor)
+            assert robot.do("localise") == DONE
+            yield robot
+    finally:
+        rclpy.shutdown()
+
+
+def test_the_messages_constants_are_the_cores():
+    assert all(getattr(msg.ErrorCode, code.name) == code for code in ErrorCode)
+    assert all(getattr(msg.Thing, sort.name) == sort for sort in Sort)
+
+
+def test_a_goal_is_cancelled(robot):
+    handle = robot.start("move", place="dining table")
+    robot.until(lambda: any(each.phase == "driving" for each in robot.feedback))
+    handle.cancel_goal_async()
+    assert robot.finish(handle) == (GoalStatus.STATUS_CANCELED, ErrorCode.CANCELLED)
+
+
+def test_a_goal_meets_its_deadline(robot):
+    assert robot.do("move", place="sideboard", timeout=1.0) == (
+        GoalStatus.STATUS_ABORTED,
+        ErrorCode.TIMED_OUT,
+    )
+
+
+@pytest.mark.parametrize("goal", [{"place": "attic"}, {"place": "sideboard", "timeout": -1.0}])
+def test_a_bad_goal_gets_an_error_code(robot, goal):
+    assert robot.do("move", **goal) == (GoalStatus.STATUS_ABORTED, ErrorCode.INVALID_GOAL)
+
+
+def test_a_new_goal_takes_over(robot):
+    first = robot.start("move", place="dining table")
+    assert robot.do("wait") == DONE
+    assert robot.finish(first) == (GoalStatus.STATUS_ABORTED, ErrorCode.CANCELLED)
+
+
+def test_a_held_item_is_remembered_after_perception_is_killed(robot):
+    assert robot.do("move", place="sideboard") == DONE
+    assert robot.do("pick_up", item="mug") == DONE
+    assert {"looking", "reaching", "closing the gripper"} <= {each.phase for each in robot.feedback}
+    victim = robot.supervisor.running["perception"]
+    victim.send_signal(signal.SIGKILL)
+    victim.wait(10)
+    robot.supervisor.check()
+    assert robot.do("put_down", item="mug") == DONE
+    robot.until(lambda: robot.beliefs.hold("object_at", "mug", "sideboard"))
