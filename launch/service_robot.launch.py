@@ -12,7 +12,7 @@ from rrl_ros.runs.processes import RESPAWN_LIMIT, RunOptions, Sim
 
 ARGUMENTS = (
     ("scenario", str(bundled("worlds/flat.yaml")), "A scenario file.", None),
-    ("sim", "gazebo", "The simulator.", [*Sim]),
+    ("sim", "gazebo", "The simulator.", [each.value for each in Sim]),
     ("policy", "", "A policy's folder. By default one is trained and cached.", None),
     ("headless", "true", "Whether Gazebo runs without its window.", ["true", "false"]),
     ("pace", "", "The most times real time to run at; 0 is no limit.", None),

@@ -16,8 +16,8 @@ furniture:
   bookcase: {at: [8.7, 2.98, 0], size: [1.3, 0.35, 1.3], colour: 7a5636}
   bed: {at: [9.95, 5.45, 0], size: [1.5, 2.0, 0.45], colour: 7fae9b}
 people:
-  ana: [4.6, 1.5]
-  ben: [2.9, 4.5]
+  ana: [2.7, 4.6]
+  ben: [5.4, 0.8]
   chloe: [9.0, 1.2]
 items:
   mug: counter
