@@ -24,6 +24,7 @@ setup(
     ],
     # Wide enough for the NumPy of a stock ROS 2 install. environment.yml pins what is tested.
     install_requires=[
+        "gymnasium>=1.1,<2",
         "lark>=1.1.9,<2",
         "numba>=0.60,<0.69",
         "numpy>=1.26,<3",

@@ -99,7 +99,11 @@ class Document:
         keys = first["loc"]
         where = ".".join(str(key) for key in keys if isinstance(key, str) and key != "[key]")
         if first["type"] == "extra_forbidden":
-            cause = f"unknown key '{keys[-1]}'{did_you_mean(str(keys[-1]), _all_keys(model))}"
+            known = _keys_of(model, keys[:-1])
+            hint = did_you_mean(str(keys[-1]), known) or f"; the keys here are {', '.join(known)}"
+            cause = f"unknown key '{keys[-1]}'{hint}"
+        elif first["type"] == "string_type":
+            cause = f"{where}: expected a name"
         elif first["type"] == "missing":
             cause = (
                 f"'{where}' is missing" if isinstance(keys[-1], str) else f"{where}: too few values"
@@ -113,8 +117,9 @@ class Document:
         return InputError(cause, self.at(*keys))
 
 
-def _all_keys(annotation: Any) -> list[str]:
+def _keys_of(annotation: Any, path: Keys) -> list[str]:
+    """The keys that are allowed at the end of `path`."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         fields = annotation.model_fields
-        return [*fields, *(key for each in fields.values() for key in _all_keys(each.annotation))]
-    return [key for argument in typing.get_args(annotation) for key in _all_keys(argument)]
+        return _keys_of(fields[str(path[0])].annotation, path[1:]) if path else [*fields]
+    return [key for each in typing.get_args(annotation) for key in _keys_of(each, path[1:])]

@@ -19,7 +19,7 @@ def read_text(path: Path, limit: int) -> str:
     if len(text) > limit:
         raise InputError(f"larger than the limit of {limit // MEGABYTE} MB", Location(path))
     if "\0" in text:
-        raise InputError("not UTF-8 text; if it is text, save it as UTF-8", Location(path))
+        raise InputError("not a text file, or not in UTF-8: then save it as UTF-8", Location(path))
     return text
 
 

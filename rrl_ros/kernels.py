@@ -55,19 +55,41 @@ def random_stream(seed: int | np.random.SeedSequence) -> Words:
     return np.random.default_rng(seed).integers(1 << 64, size=1, dtype=np.uint64)
 
 
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
 @inlined
-def random_word(stream: Words) -> np.uint64:
+def _scramble(word: np.uint64) -> np.uint64:
     """SplitMix64 (Steele, Lea and Flood 2014)."""
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
-    word = stream[0]
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))
 
 
 @inlined
+def _fraction(word: np.uint64) -> float:
+    return float(np.int64(word >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def random_word(stream: Words) -> np.uint64:
+    stream[0] += _STRIDE
+    return _scramble(stream[0])
+
+
+@inlined
 def uniform(stream: Words) -> float:
-    return float(np.int64(random_word(stream) >> np.uint64(11))) * 2.0**-53
+    return _fraction(random_word(stream))
+
+
+@inlined
+def uniform_row(stream: Words, row: Floats) -> None:
+    """No draw waits for the one before, so the processor makes several at once."""
+    word = stream[0]
+    for place in range(len(row)):
+        word += _STRIDE
+        row[place] = _fraction(_scramble(word))
+    stream[0] = word
 
 
 @inlined

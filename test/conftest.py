@@ -15,6 +15,12 @@ settings.load_profile("seeded")
 _isolation = isolated_environment()
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--exhaustive", action="store_true", help="try every RDDL instance, and fuzz for longer"
+    )
+
+
 def pytest_configure():
     """Before collection, since launch_testing starts its processes without fixtures."""
     environment = _isolation.__enter__()

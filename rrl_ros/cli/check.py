@@ -42,12 +42,14 @@ def _check_scenario(file: Path) -> dict[str, int]:
 def _check_rddl(files: list[Path]) -> Iterator[tuple[str, dict[str, int]]]:
     if not files:
         return
+    from rrl_ros.rddl.catalog import find_files
     from rrl_ros.rddl.parser import read
     from rrl_ros.rddl.problem import check_domain, problem_from
     from rrl_ros.rddl.rollouts import play_baseline
     from rrl_ros.rddl.simulator import Simulator
 
-    documents = [read(file) for file in files]
+    first, rest = find_files(files[0], files[1:])
+    documents = [read(file) for file in (first, *rest)]
     domains = [document for document in documents if document.domains]
     if not domains:
         raise InputError("found no domain; name its file too", Location(files[0], 1))
@@ -60,7 +62,7 @@ def _check_rddl(files: list[Path]) -> Iterator[tuple[str, dict[str, int]]]:
         simulator = Simulator(problem_from(domain, document))
         # Some faults, such as a probability above 1, only show in play.
         simulator.engine = simulator.engine._replace(horizon=min(simulator.engine.horizon, 100))
-        play_baseline(simulator, 5, random=simulator.problem.instance.concurrency == 1)
+        play_baseline(simulator, 5, random=True)
         sizes = {
             "state_variables": len(simulator.state),
             "actions": len(simulator.engine.rules.guards) - 1,

@@ -8,8 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-Domain = Annotated[Path, typer.Argument(help="An RDDL domain.", show_default=False)]
-Instances = Annotated[list[Path], typer.Argument(help="Its instances.", show_default=False)]
+Domain = Annotated[
+    Path, typer.Argument(help="An RDDL file, or a short name such as recon.", show_default=False)
+]
+Instances = Annotated[
+    list[Path], typer.Argument(help="Files, or names such as rc3.", show_default=False)
+]
 Seed = Annotated[int, typer.Option(min=0, help="Makes everything outside ROS repeat exactly.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 EPISODE_LIMIT = 10**8

@@ -22,6 +22,7 @@ def simulate(
     policy: Annotated[
         Baseline, typer.Option(help="Random is uniform over the legal actions.")
     ] = Baseline.RANDOM,
+    batch: Annotated[int, typer.Option(min=1, max=10**6, help="Episodes to play at once.")] = 1,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -35,14 +36,18 @@ def simulate(
 
     simulator, random = Simulator(load_problem(domain, instance)), policy == Baseline.RANDOM
     simulator.seed(seed)
-    play_baseline(simulator, 0, random=random)  # loads the kernels, which is not stepping
+    play_baseline(
+        simulator, 0, random=random, batch=batch
+    )  # loads the kernels, which is not stepping
     returns, steps, seconds = np.zeros(episodes), 0, 0.0
-    share = max(1, _STEPS_BETWEEN_REPORTS // simulator.engine.horizon)
+    share = batch * max(1, _STEPS_BETWEEN_REPORTS // simulator.engine.horizon // batch)
     with progress_bar("Playing", episodes) as progress:
         for first in range(0, episodes, share):
             began, part = time.perf_counter(), returns[first : first + share]
-            part[:], taken = play_baseline(simulator, len(part), random=random)
+            part[:], taken = play_baseline(simulator, len(part), random=random, batch=batch)
             steps, seconds = steps + taken, seconds + time.perf_counter() - began
             progress(first + len(part))
     counts = {"steps": steps, "seconds": seconds, "blocked_steps": simulator.count(Counter.BLOCKED)}
+    rarer = {"illegal_steps": Counter.ILLEGAL, "nearly_uniform_steps": Counter.APPROXIMATE}
+    counts |= {key: simulator.count(each) for key, each in rarer.items() if simulator.count(each)}
     report(summarise(returns) | counts, as_json=as_json)

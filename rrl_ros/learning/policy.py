@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 
 from rrl_ros.kernels import Floats
 from rrl_ros.learning.agent import Agent
@@ -12,14 +10,19 @@ from rrl_ros.learning.features import FeatureSet, FeatureTable
 from rrl_ros.learning.observation import make_task
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.literals import Conjunction
+from rrl_ros.rddl.catalog import Name
 from rrl_ros.rddl.problem import Problem, load_problem
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Policy:
     vocabulary: Vocabulary
     blocks: list[dict[Conjunction, float]]
     """The weight of each feature: shared, of doing nothing, then of each action."""
+
+    def __repr__(self) -> str:
+        actions = ", ".join(self.vocabulary.actions)
+        return f"<Policy of {sum(map(len, self.blocks))} features for {actions}>"
 
     @cached_property
     def _encoded(self) -> tuple[FeatureTable, Floats]:
@@ -29,8 +32,6 @@ class Policy:
     def player(self, problem: Problem) -> Player:
         return Player(make_task(problem, self.vocabulary), *self._encoded)
 
-    def agent(
-        self, domain: str | PathLike[str], instance: str | PathLike[str], *, seed: int = 0
-    ) -> Agent:
+    def agent(self, domain: Name, instance: Name, *, seed: int = 0) -> Agent:
         """An agent for pyRDDLGym's dictionaries. `seed` breaks ties between equal actions."""
-        return Agent(self.player(load_problem(Path(domain), Path(instance))), seed)
+        return Agent(self.player(load_problem(domain, instance)), seed)

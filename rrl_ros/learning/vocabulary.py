@@ -95,6 +95,11 @@ class Vocabulary:
 
 def infer_vocabulary(problems: list[Problem], hidden: Collection[str]) -> Vocabulary:
     domain = problems[0].domain
+    for fluent in domain.of_kind(Kind.ACTION):
+        if fluent.range != "bool" or fluent.default:
+            raise InputError(
+                "the learner needs actions that are bool, and false by default", fluent.at
+            )
     everything = Vocabulary(
         fluents=_signatures(domain, Kind.STATE, Kind.NON_FLUENT),
         actions=_signatures(domain, Kind.ACTION),
@@ -112,10 +117,10 @@ def _signatures(domain: Domain, *kinds: Kind) -> Signatures:
 def _infer_location(problem: Problem) -> str | None:
     """A fluent whose last argument an action chooses, and that is always true of just one thing."""
     domain, simulator = problem.domain, Simulator(problem)
-    random, visited = np.random.default_rng(0), []
+    visited = []
     for _ in range(_STEPS_TO_TELL):
         visited.append(simulator.state)
-        simulator.step(random.permutation(simulator.legal_actions())[:1])
+        simulator.step(simulator.random_action())
     names = np.array([variable.name for variable in simulator.variables])
     for name in _signatures(domain, Kind.STATE):
         place = set(domain.cpfs[name].head.operands[-1:])

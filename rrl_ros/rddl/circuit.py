@@ -7,7 +7,7 @@ import numpy as np
 
 from rrl_ros.kernels import Flags, Floats, Index, Ints, Longs, Words, inlined, kernel, lowest_bit
 from rrl_ros.rddl.gates import UNDEFINED, Gate, evaluate, from_tally, tally_of
-from rrl_ros.rddl.netlist import Netlist, Nodes
+from rrl_ros.rddl.netlist import FALSE, TRUE, Netlist, Nodes
 
 _ALWAYS_WAKE = 1 << 62
 
@@ -18,6 +18,9 @@ class Circuit(NamedTuple):
     gates: Ints
     starts: Ints
     operands: Ints
+    boolean: Flags
+    first_late: int
+    """The gates from here on depend on an action or on noise; those before, on the state alone."""
     consumer_starts: Ints
     consumers: Ints
     values: Floats
@@ -27,29 +30,48 @@ class Circuit(NamedTuple):
     """One bit for each gate that must be computed again."""
 
 
-def link(netlist: Netlist, kept: Sequence[Ints]) -> tuple[Circuit, Ints]:
+def downstream(netlist: Netlist, inputs: Ints) -> Flags:
+    """The inputs, and every gate that depends on one."""
+    marked = np.zeros(len(netlist), np.bool_)
+    marked[inputs] = True
+    _mark_consumers(netlist.nodes, marked)
+    return marked
+
+
+def link(netlist: Netlist, kept: Sequence[Ints], late: Flags) -> tuple[Circuit, Ints]:
     """The part of `netlist` that `kept` needs, and each old node's new number (or -1)."""
-    nodes, count = netlist.nodes, len(netlist)
-    live = np.zeros(count, np.bool_)
+    nodes, live = netlist.nodes, np.zeros(len(netlist), np.bool_)
     for each in kept:
         live[each] = True
     _mark_operands(nodes, live)
-    renumbered = np.where(live, np.cumsum(live) - 1, -1).astype(np.int32)
-    all_sizes = np.diff(nodes.starts[: count + 1])
-    gates, sizes = nodes.gates[:count][live], all_sizes[live]
-    operands = renumbered[nodes.operands[: nodes.starts[count]][np.repeat(live, all_sizes)]]
-    readers = np.repeat(np.arange(len(gates), dtype=np.int32), sizes)
-    circuit = Circuit(
-        gates=gates,
-        starts=_starts(sizes),
-        operands=operands,
-        consumer_starts=_starts(np.bincount(operands, minlength=len(gates))),
-        consumers=readers[np.argsort(operands, kind="stable")],
-        values=np.zeros(len(gates)),
-        slack=np.zeros(len(gates), np.int64),
-        awake=np.zeros(len(gates) // 64 + 1, np.uint64),
+    is_input = nodes.gates[: len(live)] == Gate.INPUT
+    is_input[[FALSE, TRUE]] = True
+    late = late & ~is_input
+    parts = is_input, ~is_input & ~late, late
+    order = np.concatenate([np.flatnonzero(live & part) for part in parts])
+    renumbered = np.full(len(live), -1, np.int32)
+    renumbered[order] = np.arange(len(order))
+    sizes = nodes.starts[order + 1] - nodes.starts[order]
+    starts = _starts(sizes)
+    places = np.repeat(nodes.starts[order] - starts[:-1], sizes) + np.arange(
+        starts[-1], dtype=np.int32
     )
-    _power_up(circuit, nodes.constants[:count][live])
+    operands = renumbered[nodes.operands[places]]
+    circuit = Circuit(
+        gates=nodes.gates[order],
+        starts=starts,
+        operands=operands,
+        boolean=nodes.boolean[order],
+        first_late=int((live & ~late).sum()),
+        consumer_starts=_starts(np.bincount(operands, minlength=len(order))),
+        consumers=np.repeat(np.arange(len(order), dtype=np.int32), sizes)[
+            np.argsort(operands, kind="stable")
+        ],
+        values=np.zeros(len(order)),
+        slack=np.zeros(len(order), np.int64),
+        awake=np.zeros(len(order) // 64 + 1, np.uint64),
+    )
+    _power_up(circuit, nodes.constants[order])
     return circuit, renumbered
 
 
@@ -64,6 +86,13 @@ def _mark_operands(nodes: Nodes, live: Flags) -> None:
             live[nodes.operands[place]] = True
 
 
+@kernel
+def _mark_consumers(nodes: Nodes, marked: Flags) -> None:
+    for node in range(len(marked)):
+        for place in range(nodes.starts[node], nodes.starts[node + 1]):
+            marked[node] |= marked[nodes.operands[place]]
+
+
 @inlined
 def _threshold(gate: int, size: int) -> int:
     return size if gate == Gate.AND else 1 if gate == Gate.OR else -_ALWAYS_WAKE
@@ -71,7 +100,7 @@ def _threshold(gate: int, size: int) -> int:
 
 @inlined
 def _wake(circuit: Circuit, node: Index, wanted: bool) -> None:
-    circuit.awake[np.uint32(node) >> 6] |= np.uint64(wanted) << np.uint64(node & 63)
+    circuit.awake[np.uint32(node >> 6)] |= np.uint64(wanted) << np.uint64(node & 63)
 
 
 @kernel
@@ -94,28 +123,36 @@ def assign(circuit: Circuit, node: Index, value: float) -> None:
         return
     circuit.values[at] = value
     change = tally_of(value) - tally_of(old)
-    for place in range(
-        np.uint32(circuit.consumer_starts[at]),
-        np.uint32(circuit.consumer_starts[at + np.uint32(1)]),
-    ):
+    start, stop = circuit.consumer_starts[at], circuit.consumer_starts[np.uint32(at + 1)]
+    for place in range(np.uint32(start), np.uint32(stop)):
         consumer = np.uint32(circuit.consumers[place])
         before = circuit.slack[consumer]
         after = before + change
         circuit.slack[consumer] = after
-        if (before ^ after) < 0 or max(before, after) > UNDEFINED // 2:
-            _wake(circuit, consumer, True)
+        _wake(circuit, consumer, ((before ^ after) < 0) | (max(before, after) > UNDEFINED // 2))
+
+
+@inlined
+def settle(circuit: Circuit) -> None:
+    _compute(circuit, len(circuit.awake))
+
+
+@inlined
+def settle_state(circuit: Circuit) -> None:
+    """Only what depends on the state alone. The rest stays awake until the next step."""
+    _compute(circuit, (circuit.first_late + 63) >> 6)
 
 
 @kernel
-def settle(circuit: Circuit) -> None:
-    """Compute the woken gates. Operands come first, so one pass in order is enough."""
-    for word in range(len(circuit.awake)):
+def _compute(circuit: Circuit, words: int) -> None:
+    """Operands come first, so one pass in order is enough."""
+    for word in range(np.uint32(words)):
         while circuit.awake[word]:
             bits = circuit.awake[word]
             circuit.awake[word] = bits & (bits - np.uint64(1))
-            node = np.uint32(word * 64 + lowest_bit(bits))
+            node = np.uint32(np.int64(word) * 64 + lowest_bit(bits))
             gate = circuit.gates[node]
-            start, stop = circuit.starts[node], circuit.starts[node + np.uint32(1)]
+            start, stop = circuit.starts[node], circuit.starts[np.uint32(node + 1)]
             if gate <= Gate.COUNT:
                 tally = circuit.slack[node] + _threshold(gate, stop - start)
                 value = from_tally(gate, tally, stop - start)

@@ -1,21 +1,22 @@
 """Compiles a problem into the arrays that the engine's kernels run."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.kernels import Ints, random_stream
-from rrl_ros.rddl.circuit import link
+from rrl_ros.rddl.actions import Switches, ground_actions
+from rrl_ros.rddl.circuit import Circuit, downstream, link
 from rrl_ros.rddl.constraints import Legality, ground_legality, possibly, split_constraints
 from rrl_ros.rddl.engine import Counter, Engine, Rules, set_state
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.grounding import Grounder
+from rrl_ros.rddl.joint_plan import JointPlan, plan_joint
 from rrl_ros.rddl.netlist import FALSE, NODE_LIMIT, TRUE, TooLargeError
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Domain, Expr, Kind, TypedVariables
+from rrl_ros.rddl.syntax import Domain, Expr, Kind, TypedVariables, Value
 
 Probe = tuple[Expr, TypedVariables]
 """An expression of the state, to be kept up to date for every binding of its variables."""
@@ -23,9 +24,12 @@ Probe = tuple[Expr, TypedVariables]
 
 class Compiled(NamedTuple):
     engine: Engine
+    joint_plan: JointPlan
+    """Empty where a step has one action at most, and its guard alone decides."""
     probes: list[Ints]
     symbols: list[str]
     """The object or enum value that each number stands for."""
+    action_values: dict[str, list[Value]]
 
 
 def check_hidden(domain: Domain, hidden: Collection[str]) -> None:
@@ -43,7 +47,7 @@ def compile_problem(
 ) -> Compiled:
     check_hidden(problem.domain, hidden)
     try:
-        return _Compilation(problem).run(hidden, probes)
+        return _compile(Grounder(problem), hidden, probes)
     except TooLargeError:
         raise InputError(
             f"once grounded, this has more than the limit of {NODE_LIMIT:,} operations",
@@ -51,87 +55,113 @@ def compile_problem(
         ) from None
 
 
-@dataclass
-class _Compilation:
-    problem: Problem
-
-    def __post_init__(self) -> None:
-        self.grounder = Grounder(self.problem)
-        self.netlist = self.grounder.netlist
-
-    def run(self, hidden: Collection[str], probes: Sequence[Probe]) -> Compiled:
-        grounder, domain, instance = self.grounder, self.problem.domain, self.problem.instance
-        states = domain.of_kind(Kind.STATE)
-        state, actions = self._inputs(Kind.STATE), self._action_inputs()
-        for fluent in domain.of_kind(Kind.NON_FLUENT):
-            values = grounder.values(fluent, instance.non_fluents)
-            grounder.tables[fluent.name, False] = self.netlist.constant(values)
-        grounder.ground_cpfs()
-        next_state = _flat([grounder.tables[fluent.name, True] for fluent in states])
-        preconditions, invariants = split_constraints(domain)
-        visible = [possibly(each, domain, hidden) for each in preconditions]
-        rules = self._rules(ground_legality(grounder, preconditions, actions))
-        visible_rules = (
-            self._rules(ground_legality(grounder, visible, actions)) if hidden else rules
+def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe]) -> Compiled:
+    netlist, domain, instance = grounder.netlist, grounder.problem.domain, grounder.problem.instance
+    states = domain.of_kind(Kind.STATE)
+    state, switches = _ground_fluents(grounder)
+    next_state = _flat(grounder.tables[fluent.name, True] for fluent in states)
+    preconditions, invariants = split_constraints(domain)
+    rules = visible = _legality(grounder, preconditions, switches)
+    if hidden:
+        visible = _legality(
+            grounder, [possibly(each, domain, hidden) for each in preconditions], switches
         )
-        each_invariant = _flat([grounder.ground(each, ()) for each in invariants])
-        endings = _flat([grounder.ground(each, ()) for each in domain.termination])
-        outputs = _flat([
-            grounder.ground(domain.reward, ()),
-            self.netlist.reduce(Gate.AND, each_invariant),
-            self.netlist.reduce(Gate.OR, endings),
-        ])  # fmt: skip
-        probed = [grounder.ground_fully(*probe) for probe in probes]
+    each_invariant = _flat(grounder.ground(each, ()) for each in invariants)
+    endings = _flat(grounder.ground(each, ()) for each in domain.termination)
+    outputs = _flat([
+        grounder.ground(domain.reward, ()),
+        netlist.reduce(Gate.AND, each_invariant),
+        netlist.reduce(Gate.OR, endings),
+        netlist.reduce(Gate.AND, rules.joint),
+        netlist.reduce(Gate.AND, visible.joint),
+    ])  # fmt: skip
+    probed = [grounder.ground_fully(*probe) for probe in probes]
+    plan, noise = _plan(grounder, rules, switches), _flat(grounder.noise)
 
-        fixed = np.array([FALSE, TRUE], np.int32)
-        kept = [fixed, state, actions, next_state, outputs, each_invariant, *rules, *visible_rules]
-        circuit, new = link(self.netlist, kept + probed)
-        noise = new[_flat(grounder.noise)]
-        reward, invariant, terminal = new[outputs].tolist()
-        initial = [grounder.values(fluent, instance.initial_state).ravel() for fluent in states]
-        engine = Engine(
-            circuit=circuit,
-            rules=Rules(new[rules[0]], int(new[rules[1]])),
-            visible_rules=Rules(new[visible_rules[0]], int(new[visible_rules[1]])),
-            noise=noise[noise >= 0],
-            next_state=new[next_state],
-            first_action=int(new[actions[0]]),
-            reward=reward,
-            invariant=invariant,
-            terminal=terminal,
-            horizon=instance.horizon,
-            initial_state=np.concatenate([np.empty(0), *initial]),
-            changed=np.zeros(len(state) + 1, np.int32),
-            change=np.zeros(len(state)),
-            stream=random_stream(0),
-            counters=np.zeros(len(Counter), np.int64),
+    inputs = [np.array([FALSE, TRUE], np.int32), state, switches.nodes]
+    read = [next_state, outputs, each_invariant, rules.guards, visible.guards, plan.parameters]
+    circuit, new = link(
+        netlist, inputs + read + probed, downstream(netlist, _flat([switches.nodes, noise]))
+    )
+    reward, invariant, terminal, joint, visible_joint = new[outputs].tolist()
+    initial = [grounder.values(fluent, instance.initial_state).ravel() for fluent in states]
+    engine = Engine(
+        circuit=circuit,
+        rules=_rules(new[rules.guards], joint),
+        visible_rules=_rules(new[visible.guards], visible_joint),
+        **_chance(circuit, new[noise]),
+        next_state=new[next_state],
+        first_action=int(new[switches.nodes[0]]),
+        concurrency=instance.concurrency or len(switches.nodes),
+        reward=reward,
+        invariant=invariant,
+        terminal=terminal,
+        horizon=instance.horizon,
+        initial_state=np.concatenate([np.empty(0), *initial]),
+        changed=np.zeros(len(state) + 1, np.int32),
+        change=np.zeros(len(state)),
+        stream=random_stream(0),
+        counters=np.zeros(len(Counter), np.int64),
+    )
+    set_state(engine, engine.initial_state)
+    for node, constraint in zip(new[each_invariant], invariants, strict=True):
+        if circuit.values[node] != 1.0:
+            cause = f"the initial state of '{instance.name}' breaks this constraint"
+            raise InputError(cause, constraint.at)
+    plan = plan._replace(parameters=new[plan.parameters], actions=plan.actions - switches.nodes[0])
+    return Compiled(
+        engine, plan, [new[each] for each in probed], [*grounder.symbols], switches.values
+    )
+
+
+def _ground_fluents(grounder: Grounder) -> tuple[Ints, Switches]:
+    netlist, domain = grounder.netlist, grounder.problem.domain
+    for fluent in domain.of_kind(Kind.STATE):
+        shape = grounder.shape(fluent.parameters, fluent.at)
+        grounder.tables[fluent.name, False] = netlist.inputs(shape, boolean=fluent.range == "bool")
+    state = _flat(grounder.tables.values())
+    grounder.ground_non_fluents()
+    switches = ground_actions(grounder)
+    grounder.ground_cpfs()
+    return state, switches
+
+
+def _legality(grounder: Grounder, preconditions: list[Expr], switches: Switches) -> Legality:
+    legality = ground_legality(grounder, preconditions, switches.nodes)
+    if grounder.problem.instance.concurrency != 1:
+        legality.joint = _flat([legality.joint, switches.exclusions])
+    return legality
+
+
+def _plan(grounder: Grounder, rules: Legality, switches: Switches) -> JointPlan:
+    netlist, most = grounder.netlist, grounder.problem.instance.concurrency
+    needed = np.flatnonzero(rules.guards != FALSE)[1 : None if most != 1 or len(rules.joint) else 0]
+    actions, constraints = switches.nodes[needed], rules.joint
+    if most and most < len(actions):
+        count = netlist.reduce(Gate.SUM, actions)
+        constraints = _flat(
+            [constraints, netlist.gate(Gate.AT_MOST, count, netlist.constant(most))]
         )
-        set_state(engine, engine.initial_state)
-        for node, constraint in zip(new[each_invariant], invariants, strict=True):
-            if circuit.values[node] != 1.0:
-                raise InputError(
-                    f"the initial state of '{instance.name}' breaks this constraint", constraint.at
-                )
-        return Compiled(engine, [new[nodes] for nodes in probed], list(grounder.symbols))
-
-    def _inputs(self, kind: Kind) -> Ints:
-        tables = []
-        for fluent in self.problem.domain.of_kind(kind):
-            shape = self.grounder.shape(fluent.parameters, fluent.at)
-            tables.append(self.netlist.inputs(shape, boolean=fluent.range == "bool"))
-            self.grounder.tables[fluent.name, False] = tables[-1]
-        return _flat(tables)
-
-    def _action_inputs(self) -> Ints:
-        for fluent in self.problem.domain.of_kind(Kind.ACTION):
-            if fluent.range != "bool" or fluent.default:
-                raise InputError("an action must be bool, and false by default", fluent.at)
-        noop = self.netlist.inputs((1,), boolean=True)
-        return _flat([noop, self._inputs(Kind.ACTION)])
-
-    def _rules(self, legality: Legality) -> tuple[Ints, Ints]:
-        return legality.guards, self.netlist.reduce(Gate.AND, legality.joint)
+    return plan_joint(
+        netlist, constraints, actions, rules.guards[needed], downstream(netlist, switches.nodes)
+    )
 
 
-def _flat(tables: Sequence[Ints]) -> Ints:
+def _rules(guards: Ints, joint: int) -> Rules:
+    possible = np.flatnonzero(guards != FALSE).astype(np.int32)
+    return Rules(guards, possible, joint, fixed=bool(joint == TRUE and (guards <= TRUE).all()))
+
+
+def _chance(circuit: Circuit, noise: Ints) -> dict[str, Ints]:
+    noise = noise[noise >= 0]
+    gates = circuit.consumers[circuit.consumer_starts[noise]]
+    is_coin = circuit.gates[gates] == Gate.BERNOULLI
+    chances = circuit.operands[circuit.starts[gates[is_coin]] + 1]
+    return {
+        "noise": noise[~is_coin],
+        "coins": np.column_stack((gates[is_coin], noise[is_coin], chances)),
+    }
+
+
+def _flat(tables: Iterable[Ints]) -> Ints:
     return np.concatenate([np.empty(0, np.int32), *(np.ravel(table) for table in tables)])

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Longs, Words, inlined, kernel, uniform
-from rrl_ros.rddl.circuit import Circuit, assign, settle
+from rrl_ros.rddl.circuit import Circuit, assign, settle, settle_state
+from rrl_ros.rddl.gates import bernoulli
 from rrl_ros.rddl.netlist import TRUE
 
 NOOP = 0
@@ -17,20 +18,26 @@ FIRST_STATE = 2
 
 class Counter(IntEnum):
     ILLEGAL = 0
-    """Actions that proved illegal, and so did nothing."""
+    """Steps whose actions proved illegal, and so did nothing."""
     BLOCKED = 1
     """Steps that would have broken a constraint on the state."""
     UNDEFINED = 2
     """Steps in which the reward or a fluent had no value."""
     CULPRIT = 3
-    """The state variable that last had no value, or -1 for the reward."""
+    """The state variable that first had no value, or -1 for the reward."""
+    APPROXIMATE = 4
+    """Random sets of actions that were only nearly uniform."""
 
 
 class Rules(NamedTuple):
     """Which actions may be taken."""
 
     guards: Ints
+    possible: Ints
+    """The actions whose guard can ever hold."""
     joint: int
+    fixed: bool
+    """Whether the possible actions are the legal ones in every state."""
 
 
 class Engine(NamedTuple):
@@ -41,8 +48,11 @@ class Engine(NamedTuple):
     visible_rules: Rules
     """As an agent knows them, to whom a hidden fact is possibly true."""
     noise: Ints
+    coins: Ints
+    """Each Bernoulli gate with its noise and its probability; `noise` has the other inputs."""
     next_state: Ints
     first_action: int
+    concurrency: int
     reward: int
     invariant: int
     terminal: int
@@ -59,7 +69,7 @@ class Engine(NamedTuple):
 def set_state(engine: Engine, state: Floats) -> None:
     for variable in range(len(state)):
         assign(engine.circuit, FIRST_STATE + variable, state[variable])
-    settle(engine.circuit)
+    settle_state(engine.circuit)
 
 
 @inlined
@@ -77,9 +87,9 @@ def _set_actions(engine: Engine, actions: Ints, value: float) -> None:
 def legal_actions(engine: Engine, rules: Rules, found: Ints) -> int:
     """List the actions that may be taken alone, doing nothing included, and count them."""
     circuit, count = engine.circuit, 0
-    for action in range(len(rules.guards)):
+    for action in rules.possible:
         found[np.uint32(count)] = action
-        count += circuit.values[np.uint32(rules.guards[action])] == 1.0
+        count += circuit.values[np.uint32(rules.guards[np.uint32(action)])] == 1.0
     if rules.joint == TRUE:
         return count
     kept = 0
@@ -90,7 +100,6 @@ def legal_actions(engine: Engine, rules: Rules, found: Ints) -> int:
         found[kept] = action
         kept += circuit.values[rules.joint] == 1.0
         assign(circuit, engine.first_action + action, 0.0)
-    settle(circuit)
     return kept
 
 
@@ -102,18 +111,18 @@ def step(engine: Engine, actions: Ints) -> float:
     passes as if none had been taken. If even that breaks a constraint, the state stays as it is.
     """
     circuit = engine.circuit
-    for node in engine.noise:
-        assign(circuit, node, uniform(engine.stream))
-    blocked = False
+    failed = False
     while True:
+        _draw(engine)
         _set_actions(engine, actions, 1.0)
         settle(circuit)
-        legal = circuit.values[engine.rules.joint] == 1.0
+        legal = circuit.values[engine.rules.joint] == 1.0 and len(actions) <= engine.concurrency
         for action in actions:
             legal &= circuit.values[engine.rules.guards[action]] == 1.0
+        engine.counters[Counter.ILLEGAL.value] += not (legal or failed)
+        failed |= not legal
         reward = circuit.values[engine.reward]
         if len(actions) and not legal:
-            engine.counters[Counter.ILLEGAL.value] += 1
             _set_actions(engine, actions, 0.0)
         else:
             count = _collect_changes(engine, reward)
@@ -121,12 +130,23 @@ def step(engine: Engine, actions: Ints) -> float:
             _swap_changes(engine, count)
             if circuit.values[engine.invariant] == 1.0:
                 return reward
-            engine.counters[Counter.BLOCKED.value] += not blocked
-            blocked = True
+            engine.counters[Counter.BLOCKED.value] += not failed
+            failed = True
             _swap_changes(engine, count)
             if not len(actions):
                 return reward
         actions = actions[:0]
+
+
+@inlined
+def _draw(engine: Engine) -> None:
+    circuit = engine.circuit
+    for node in engine.noise:
+        assign(circuit, node, uniform(engine.stream))
+    for coin in range(len(engine.coins)):  # the commonest draw, so it skips waking its gate
+        circuit.values[np.uint32(engine.coins[coin, 1])] = noise = uniform(engine.stream)
+        chance = circuit.values[np.uint32(engine.coins[coin, 2])]
+        assign(circuit, engine.coins[coin, 0], bernoulli(noise, chance))
 
 
 @inlined
@@ -136,16 +156,16 @@ def _collect_changes(engine: Engine, reward: float) -> int:
         engine.changed[np.uint32(count)] = variable
         count += values[np.uint32(engine.next_state[variable])] != values[FIRST_STATE + variable]
     if not np.isfinite(reward):
-        _report_undefined(engine, -1)
+        report_undefined(engine, -1)
     for place in range(count):
         engine.change[place] = values[engine.next_state[engine.changed[place]]]
         if not np.isfinite(engine.change[place]):
-            _report_undefined(engine, engine.changed[place])
+            report_undefined(engine, engine.changed[place])
     return count
 
 
 @inlined
-def _report_undefined(engine: Engine, variable: int) -> None:
+def report_undefined(engine: Engine, variable: int) -> None:
     if engine.counters[Counter.UNDEFINED.value] == 0:  # later ones may only follow from the first
         engine.counters[Counter.CULPRIT.value] = variable
     engine.counters[Counter.UNDEFINED.value] += 1
@@ -159,4 +179,4 @@ def _swap_changes(engine: Engine, count: int) -> None:
         previous = engine.circuit.values[node]
         assign(engine.circuit, node, engine.change[place])
         engine.change[place] = previous
-    settle(engine.circuit)
+    settle_state(engine.circuit)

@@ -34,7 +34,7 @@ def tally_of(value: float) -> int:
 @inlined
 def from_tally(gate: int, tally: int, size: int) -> float:
     """AND, OR and COUNT follow from the tally of their operands, with no look at each."""
-    true, undefined = tally % UNDEFINED, tally // UNDEFINED
+    true, undefined = tally & (UNDEFINED - 1), tally >> 31
     if gate == Gate.AND and true + undefined < size:
         return 0.0
     if gate == Gate.OR and true > 0:
@@ -45,46 +45,61 @@ def from_tally(gate: int, tally: int, size: int) -> float:
 
 
 @inlined
+def is_probability(value: float) -> bool:
+    return abs(value - 0.5) <= 0.5 + PROBABILITY_TOLERANCE
+
+
+@inlined
 def bernoulli(noise: float, probability: float) -> float:
-    if -PROBABILITY_TOLERANCE <= probability <= 1.0 + PROBABILITY_TOLERANCE:
-        return np.float64(noise < probability)
-    return np.nan
+    return np.float64(noise < probability) if is_probability(probability) else np.nan
+
+
+@inlined
+def divide(dividend: float, divisor: float) -> float:
+    return dividend / (divisor if divisor else np.nan)
+
+
+@inlined
+def compare(gate: int, left: float, right: float) -> float:
+    holds = ((left < right) & (gate != Gate.EQUAL)) | ((left == right) & (gate != Gate.LESS))
+    return np.nan if (left != left) | (right != right) else np.float64(holds)
+
+
+@inlined
+def _read(operands: Ints, place: int, values: Floats) -> float:
+    return values[np.uint32(operands[np.uint32(place)])]
 
 
 @inlined
 def evaluate(gate: int, operands: Ints, start: int, stop: int, values: Floats) -> float:
     """Any gate from NOT on, over `operands[start:stop]`."""
-    first = values[operands[start]]
+    first = _read(operands, start, values)
     if gate == Gate.NOT:
         return 1.0 - first
     if gate == Gate.IF:
-        return first if first != first else values[operands[start + (1 if first else 2)]]
+        return first if first != first else _read(operands, start + (1 if first else 2), values)
     if gate == Gate.BERNOULLI:
-        return bernoulli(first, values[operands[start + 1]])
+        return bernoulli(first, _read(operands, start + 1, values))
     if gate == Gate.SUM:
         for place in range(start + 1, stop):
-            first += values[operands[place]]
+            first += _read(operands, place, values)
         return first
     if gate == Gate.PRODUCT:
         for place in range(start + 1, stop):
-            first *= values[operands[place]]
+            first *= _read(operands, place, values)
         return first
     if gate == Gate.NEGATE:
         return -first
-    last = values[operands[stop - 1]]
+    last = _read(operands, stop - 1, values)
     if gate == Gate.DIVIDE:
-        return first / last if last else np.nan
+        return divide(first, last)
     if gate <= Gate.AT_MOST:
-        if first != first or last != last:
-            return np.nan
-        if gate == Gate.EQUAL:
-            return np.float64(first == last)
-        return np.float64(first < last if gate == Gate.LESS else first <= last)
+        return compare(gate, first, last)
     if gate <= Gate.ARGMAX:
         return _choose(gate, operands, start, stop, values)
     if gate <= Gate.HYPOT:
         return _function(gate, first, last)
-    return _quantile(gate, first, values[operands[start + 1]], last)
+    return _quantile(gate, first, _read(operands, start + 1, values), last)
 
 
 @kernel

@@ -65,6 +65,11 @@ class Grounder:
             )
         return table
 
+    def ground_non_fluents(self) -> None:
+        for fluent in self.problem.domain.of_kind(Kind.NON_FLUENT):
+            values = self.values(fluent, self.problem.instance.non_fluents)
+            self.tables[fluent.name, False] = self.netlist.constant(values)
+
     def ground_cpfs(self) -> None:
         for name, cpf in self.problem.domain.cpfs.items():
             fluent = self.problem.domain.fluents[name]

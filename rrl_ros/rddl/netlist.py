@@ -147,7 +147,9 @@ def _intern(nodes: Nodes, gate: int, size: int, constant: float, boolean: bool) 
 @inlined
 def _constant(nodes: Nodes, value: float) -> int:
     value += 0.0  # turns -0 into 0
-    return _intern(nodes, Gate.CONSTANT.value, 0, value, value == 0.0 or value == 1.0)
+    return _intern(
+        nodes, Gate.CONSTANT.value, 0, value, value == 0.0 or value == 1.0 or value != value
+    )
 
 
 @kernel

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
-from pathlib import Path
 
 from rrl_ros.errors import InputError, did_you_mean
+from rrl_ros.rddl.catalog import Name, find_files
 from rrl_ros.rddl.expressions import DISTRIBUTIONS
 from rrl_ros.rddl.parser import Document, read
 from rrl_ros.rddl.syntax import (
@@ -61,12 +61,16 @@ class Problem:
         return tuple(self.positions[type_][name] for type_, name in pairs)
 
 
-def load_problems(domain: Path, instances: Iterable[Path]) -> list[Problem]:
-    document = read(domain)
-    return [problem_from(document, read(instance)) for instance in instances]
+def load_problems(domain: Name, instances: Iterable[Name]) -> list[Problem]:
+    domain_file, instance_files = find_files(domain, instances)
+    document = read(domain_file)
+    return [
+        problem_from(document, document if each == domain_file else read(each))
+        for each in instance_files
+    ]
 
 
-def load_problem(domain: Path, instance: Path) -> Problem:
+def load_problem(domain: Name, instance: Name) -> Problem:
     return load_problems(domain, [instance])[0]
 
 

@@ -8,10 +8,18 @@ import numpy as np
 
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.kernels import Floats, Ints, random_stream
+from rrl_ros.rddl.batch import Batch, new_batch
 from rrl_ros.rddl.compiler import Probe, compile_problem
-from rrl_ros.rddl.engine import FIRST_STATE, Counter, legal_actions, set_state, step
+from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Counter, legal_actions, set_state, step
+from rrl_ros.rddl.joint_actions import Diagram, Status, best, new_diagram
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Ground, Kind, Value
+from rrl_ros.rddl.random_actions import (
+    is_joint,
+    random_below,
+    random_joint_action,
+    refresh_for_state,
+)
+from rrl_ros.rddl.syntax import Fluent, Ground, Kind, Value
 
 NOTHING = Ground("noop")
 
@@ -21,27 +29,61 @@ class Simulator:
         self, problem: Problem, *, hidden: Collection[str] = (), probes: Sequence[Probe] = ()
     ) -> None:
         self.problem = problem
-        self.engine, self.probes, self._symbols = compile_problem(problem, hidden, probes)
+        compiled = compile_problem(problem, hidden, probes)
+        self.engine, self._plan, self.probes, self._symbols, self._action_values = compiled
+        self.found = np.zeros(len(self.engine.rules.guards) + 1, np.int32)
+        """Room for kernels to list actions in."""
         self._codes = {name: code for code, name in enumerate(self._symbols)}
 
     @cached_property
     def variables(self) -> list[Ground]:
-        return self._ground(Kind.STATE)
+        return [
+            each
+            for fluent in self.problem.domain.of_kind(Kind.STATE)
+            for each in self._ground(fluent)
+        ]
 
     @cached_property
     def actions(self) -> list[Ground]:
-        return [NOTHING, *self._ground(Kind.ACTION)]
+        """Doing nothing, then each action fluent once for each of its `action_values`."""
+        fluents = self.problem.domain.of_kind(Kind.ACTION)
+        return [
+            NOTHING,
+            *(
+                each
+                for fluent in fluents
+                for _ in self._action_values[fluent.name]
+                for each in self._ground(fluent)
+            ),
+        ]
+
+    @cached_property
+    def action_values(self) -> list[Value]:
+        fluents = self.problem.domain.of_kind(Kind.ACTION)
+        return [
+            True,
+            *(
+                value
+                for fluent in fluents
+                for value in self._action_values[fluent.name]
+                for _ in self.problem.groundings(fluent)
+            ),
+        ]
+
+    @cached_property
+    def diagram(self) -> Diagram:
+        return new_diagram(self._plan)
+
+    @cached_property
+    def batch(self) -> Batch:
+        return new_batch(self.engine)
 
     @cached_property
     def _variable_by_key(self) -> dict[str, int]:
         return {variable.key: place for place, variable in enumerate(self.variables)}
 
-    def _ground(self, kind: Kind) -> list[Ground]:
-        return [
-            Ground(fluent.name, objects)
-            for fluent in self.problem.domain.of_kind(kind)
-            for objects in self.problem.groundings(fluent)
-        ]
+    def _ground(self, fluent: Fluent) -> list[Ground]:
+        return [Ground(fluent.name, objects) for objects in self.problem.groundings(fluent)]
 
     def seed(self, seed: int | np.random.SeedSequence) -> None:
         self.engine.stream[:] = random_stream(seed)
@@ -56,7 +98,7 @@ class Simulator:
 
     @state.setter
     def state(self, values: Floats) -> None:
-        set_state(self.engine, values)
+        set_state(self.engine, np.asarray(values, float).reshape(self.engine.initial_state.shape))
 
     @property
     def terminal(self) -> bool:
@@ -65,11 +107,52 @@ class Simulator:
     def legal_actions(self, *, visible: bool = False) -> Ints:
         """The positions in `actions` of those that may be taken alone."""
         rules = self.engine.visible_rules if visible else self.engine.rules
-        found = np.empty(len(rules.guards), np.int32)
-        return found[: legal_actions(self.engine, rules, found)]
+        return self.found[: legal_actions(self.engine, rules, self.found)].copy()
+
+    def random_action(self) -> Ints:
+        """A set of actions, uniform over all that are legal together."""
+        if is_joint(self.diagram):
+            return self.found[: random_joint_action(self.engine, self.diagram, self.found)].copy()
+        legal = self.legal_actions()
+        chosen = legal[random_below(self.engine.stream, len(legal)) :][:1]
+        return chosen[chosen != NOOP]
+
+    def count_actions(self) -> float:
+        """How many sets of actions are legal."""
+        if not is_joint(self.diagram):
+            return len(self.legal_actions())
+        return float(np.rint(np.exp(self.diagram.log_count[0]))) if self._has_sets() else 0
+
+    def best_action(self, scores: Floats) -> Ints:
+        """The legal set with the highest sum of scores, given one for each of `actions`."""
+        scores = np.where(np.arange(len(self.found) - 1) == NOOP, 0.0, scores)
+        if not is_joint(self.diagram):
+            chosen = np.array(
+                sorted(self.legal_actions(), key=lambda each: -scores[each])[:1], np.int32
+            )
+            return chosen[chosen != NOOP]
+        return self.found[
+            : best(self.diagram, scores, self.found) if self._has_sets() else 0
+        ].copy()
+
+    def _has_sets(self) -> bool:
+        status = refresh_for_state(self.engine, self.diagram)
+        if status == Status.TOO_WIDE:
+            cause = "the constraints between actions are too entangled to count or search"
+            raise InputError(cause, self.problem.instance.at)
+        return status == Status.READY
+
+    def describe_action(self, actions: Iterable[int]) -> dict[str, Value]:
+        """A set of actions as pyRDDLGym's dictionary."""
+        return {
+            self.actions[each].key: self.action_values[each] for each in actions if each != NOOP
+        }
 
     def step(self, actions: Iterable[int]) -> float:
-        reward = step(self.engine, np.fromiter(actions, np.int32))
+        chosen = sorted(set(actions) - {NOOP})
+        if chosen and not 0 < chosen[0] <= chosen[-1] < len(self.engine.rules.guards):
+            raise InputError(f"actions are numbered from 0 to {len(self.engine.rules.guards) - 1}")
+        reward = step(self.engine, np.array(chosen, np.int32))
         self.check_defined()
         return reward
 
@@ -101,15 +184,27 @@ class Simulator:
             for variable, value in zip(self.variables, state.tolist(), strict=True)
         }
 
+    def code(self, symbol: str) -> int:
+        """The number that stands for an object or an enum value in a state."""
+        if symbol.lstrip("@") not in self._codes:
+            raise InputError(
+                f"there is no object or value '{symbol}'{did_you_mean(symbol, self._codes)}"
+            )
+        return self._codes[symbol.lstrip("@")]
+
     def _symbol(self, code: float) -> str:
         return self._symbols[int(code)]
 
     def read(self, described: Mapping[str, Any]) -> Floats:
         """The inverse of `describe`. A variable that is left out takes its default."""
+        if not isinstance(described, Mapping):
+            raise InputError(f"a state is a dictionary, not a {type(described).__name__}")
         state = self._defaults.copy()
         for key, value in described.items():
+            if getattr(value, "ndim", 0):
+                raise InputError(f"'{key}' is an array: make the environment with vectorized=False")
             if (place := self._variable_by_key.get(key)) is not None:
-                state[place] = self._codes[value.lstrip("@")] if isinstance(value, str) else value
+                state[place] = self.code(value) if isinstance(value, str) else value
             elif not self._is_outside_the_state(key):
                 hint = did_you_mean(key, self._variable_by_key)
                 raise InputError(f"'{key}' is no state variable of this instance{hint}")

@@ -22,6 +22,7 @@ _LINKS, _ALONG, _RADII = np.array([
 ]).T  # fmt: skip
 _PAST_THE_ELBOW = _LINKS >= 4
 _MARGIN = 0.03
+_GUESSES = 128
 _STRIDES = np.array([0.02, *[0.06] * 7])
 """How far each joint moves between two collision checks."""
 
@@ -69,7 +70,7 @@ class Workspace:
 
     def approaches(self, position: Floats, yaw: float) -> Floats:
         """Ways to come straight in from the standoff, the nearest to tucked first."""
-        guesses = self._random.uniform(LOWER[REACH], UPPER[REACH], (64, len(TUCKED)))
+        guesses = self._random.uniform(LOWER[REACH], UPPER[REACH], (_GUESSES, len(TUCKED)))
         postures, found = solve(grasp_at(position, yaw, STANDOFF), guesses)
         lines = postures[found & (self._slack(postures) >= 0), None]
         for standoff in np.linspace(STANDOFF, 0, 5)[1:]:

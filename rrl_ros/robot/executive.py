@@ -53,6 +53,8 @@ class Decision(NamedTuple):
         return self.action.objects[2 if self.skill == "move" else 1 :]
 
     def __str__(self) -> str:
+        if self.skill == "move" and self.action.objects[0] == self.action.objects[2]:
+            return "move to where it started"
         return _PHRASES[self.skill].format(*self.arguments)
 
 

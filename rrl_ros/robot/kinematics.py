@@ -12,7 +12,7 @@ GRASP_PITCH = math.radians(50)
 """The gripper always comes down at this angle, so what was picked up level is put down level."""
 
 _LIMIT_MARGIN = 0.01
-_DAMPING = 0.003
+_DAMPING = 0.0005
 _TURN_WEIGHT = 0.3
 """Metres that one radian of error counts for."""
 

@@ -38,7 +38,7 @@ class Memory:
     """The table, person or robot that has each item."""
     seen: dict[str, Thing] = field(default_factory=dict)
     called: set[str] = field(default_factory=set)
-    served: set[str] = field(default_factory=set)
+    served: set[Request] = field(default_factory=set)
 
 
 class Perception:
@@ -126,11 +126,11 @@ class Perception:
         latest: dict[str, Request] = {}
         served = self.memory.served
         for request in requests.known:
-            if request.item not in latest or latest[request.item].id in served:
+            if request.item not in latest or latest[request.item] in served:
                 latest[request.item] = request
                 if self.memory.whereabouts.get(request.item) == request.to:
-                    served.add(request.id)
-        return latest, tuple(each for each in requests.known if each.id not in served)
+                    served.add(request)
+        return latest, tuple(each for each in requests.known if each not in served)
 
     def _about_the_robot(self, reading: Reading) -> list[Ground]:
         robot, pose = self._briefing.robot, reading.pose
@@ -163,6 +163,6 @@ class Perception:
         facts = [located("", item, at) for item, at in whereabouts if at != self._briefing.robot]
         for item, request in latest.items():
             facts.append(located("goal_", item, request.to))
-            if request.id in self.memory.served:
+            if request in self.memory.served:
                 facts += [Ground("goal_attempted", (item,)), Ground("reward_received", (item,))]
         return facts

@@ -31,6 +31,11 @@ def is_cached() -> bool:
 
 
 def train_default_policy(progress: Progress = lambda episodes, mean_return: None) -> None:
-    """On small problems, with two or three people and three to six items."""
-    problems = [generate(seed, 2 + seed % 2, 3 + seed % 4, 3 + seed % 3) for seed in range(40)]
+    """On small problems, with two or three people and four to six items."""
+    problems = [
+        generate(
+            seed, 2 + seed % 2, 4 + seed % 3, 3 + seed % 3, 2 + seed % 5, carried=0.25, known=0.2
+        )
+        for seed in range(40)
+    ]
     save(train(problems, SETTINGS, hidden=HIDDEN, progress=progress).policy, cached_folder())

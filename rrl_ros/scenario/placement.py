@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,20 +18,70 @@ from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.paths import COMFORTABLE, NARROWEST, reachable
 from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, person_boxes, tray_surface
 from rrl_ros.robot.tiago import BASE_RADIUS
+from rrl_ros.scenario.overlaps import conflict_with_map, core
 from rrl_ros.scenario.schema import ScenarioFile
 
-_TOUCHING = 0.04
-"""Things may overlap this much: a map is no more exact."""
 _STANDING_ROOM = NARROWEST + 0.03
 _FACINGS = np.linspace(-math.pi, math.pi, 24, endpoint=False).tolist()
 _TRIES = 12
+_PARKING_ERRORS = (Pose(-0.03, 0.015), Pose(0.0, -0.015))
+_OWN_PATCH = 1.5
+"""Square metres that a person takes from the robot just by standing there."""
 _NOUNS = {"tables": "table", "furniture": "furniture", "people": "person", "robots": "robot"}
 
 
 class Workplace(NamedTuple):
     surface: Surface
     slots: Floats
-    """Those that the arm can reach: as many as the scenario needs, if there are that many."""
+    """As many as the scenario needs, all within the arm's reach."""
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The floor, with the things placed so far."""
+
+    floor: Floor
+    starts: list[Pose]
+    things: list[tuple[str, Box]]
+    clearance: Floats
+
+    def adding(self, name: str, *boxes: Box) -> "_Layout":
+        things = self.things + [(name, box) for box in boxes]
+        return _Layout(self.floor, self.starts, things, self.floor.clearance(boxes, self.clearance))
+
+    @cached_property
+    def driveable(self) -> Flags:
+        regions = [reachable(self.floor, self.clearance, start[:2]) for start in self.starts]
+        return np.logical_or.reduce(regions)
+
+    def room_at(self, pose: Pose) -> float:
+        return float(self.floor.sample(self.clearance, pose[:2]))
+
+    def standable(self, surfaces: list[Surface]) -> list[Surface]:
+        return [
+            each
+            for each in surfaces
+            if self.room_at(each.stand) >= _STANDING_ROOM
+            and self.driveable[tuple(self.floor.nearest_cells(each.stand[:2]))]
+        ]
+
+    def slots_in_reach(self, surface: Surface, wanted: int) -> list[Floats]:
+        boxes = [box for _, box in self.things]
+        stands = [surface.stand.then(error) for error in _PARKING_ERRORS]
+        spaces = [(Workspace(self.floor, boxes, each), each.inverse()) for each in stands]
+        found = (
+            slot
+            for slot in surface.slots()
+            if all(space.reach(TUCKED, local.carry(slot), 0.0) for space, local in spaces)
+        )
+        return [*islice(found, wanted)]
+
+    def conflict(self, box: Box) -> str | None:
+        if cause := conflict_with_map(self.floor, box):
+            return cause
+        points = core(box).outline(max(0.02, math.sqrt(box.length * box.width) / 100))
+        under = (name for name, other in self.things if (other.distance(points) < 0).any())
+        return next((f"overlaps '{name}'" for name in under), None)
 
 
 class Placement:
@@ -36,179 +89,120 @@ class Placement:
         self, spec: ScenarioFile, floor: Floor, document: Document, demand: dict[str, int]
     ) -> None:
         """`demand` is the most items that each table and person may hold at once."""
-        self._spec, self._floor, self._document, self._demand = spec, floor, document, demand
-        self._boxes: list[tuple[str, Box]] = []
+        self._spec, self._document, self._demand = spec, document, demand
+        starts = [robot.pose for robot in spec.robots.values()]
+        self._layout = _Layout(floor, starts, [], floor.bare_clearance)
         self.people: dict[str, Pose] = {}
         self.workplaces: dict[str, Workplace] = {}
         for section in ("furniture", "tables"):
             for name, thing in getattr(spec, section).items():
                 self._require_room(section, name, thing.box)
-                self._boxes.append((name, thing.box))
-        self._clearance = floor.clearance(box for _, box in self._boxes)
+                self._layout = self._layout.adding(name, thing.box)
         for name, robot in spec.robots.items():
-            self._require_room("robots", name, Box(robot.pose, 2 * _TOUCHING, 2 * _TOUCHING, 1))
-            if floor.sample(self._clearance, robot.at[:2]) < BASE_RADIUS + 0.01:
-                cause = f"is too close to {self._nearest(robot.pose)} for a base 0.55 m wide"
-                raise self._refusal("robots", name, cause)
+            self._place_robot(name, robot.pose)
+        self._without_people = self._layout
         for name in spec.people:
             self._place_person(name)
-        self._driveable = self._reachable(self._clearance)
         for name, table in spec.tables.items():
             self._choose("tables", name, sorted(_stands_around(table.box), key=self._discomfort))
         for name, pose in self.people.items():
-            trays = [tray_surface(pose, distance) for distance in STAND_DISTANCES]
-            self._choose("people", name, trays)
+            self._choose("people", name, _stands_before(pose))
 
     def _refusal(self, section: str, name: str, cause: str) -> InputError:
         return InputError(f"{_NOUNS[section]} '{name}' {cause}", self._document.at(section, name))
 
+    def _unreachable(self, section: str, name: str, options: list[Surface]) -> InputError:
+        cause = f"no path {2 * NARROWEST:.2f} m wide leads to a place to stand in front"
+        floor, things = self._layout.floor, self._layout.things
+        known = replace(floor, free=~floor.walls)
+        if _Layout(
+            known, self._layout.starts, things, known.clearance(box for _, box in things)
+        ).standable(options):
+            cause = "cells that the map marks as unknown are in the way"
+        elif self._without_people.standable(options):
+            for person, pose in self.people.items():
+                blocked = self._without_people.adding(person, *person_boxes(pose))
+                if not blocked.standable(options):
+                    cause = f"'{person}' is in the way, and leaves the robot no gap to pass"
+        return self._refusal(section, name, f"cannot be reached: {cause}")
+
     def _require_room(self, section: str, name: str, box: Box) -> None:
-        if cause := self._conflict(box):
+        if cause := self._layout.conflict(box):
             raise self._refusal(section, name, cause)
 
-    def _conflict(self, box: Box) -> str | None:
-        core = box.grown(-min(_TOUCHING, box.length / 2, box.width / 2))
-        points = core.outline(
-            max(self._floor.resolution / 2, math.sqrt(box.length * box.width) / 300)
+    def _place_robot(self, name: str, pose: Pose) -> None:
+        self._require_room("robots", name, Box(pose, 0.1, 0.1, 1))
+        if (room := self._layout.room_at(pose)) < BASE_RADIUS + 0.01:
+            near = (
+                each for each, box in self._layout.things if box.distance(pose[:2]) < room + 0.01
+            )
+            what = next((f"'{each}'" for each in near), "a wall")
+            raise self._refusal("robots", name, f"is too close to {what} for a base 0.55 m wide")
+
+    def _facings(self, name: str) -> list[Pose]:
+        """Those that fit, with the most room in front first. The file may have chosen one."""
+        layout, at = self._layout, self._spec.people[name].at
+        poses = [Pose(*at)] if len(at) == 3 else [Pose(at[0], at[1], yaw) for yaw in _FACINGS]
+        self._require_room("people", name, Box(poses[0], 0.24, 0.24, 1))
+        for robot, start in zip(self._spec.robots, layout.starts, strict=True):
+            layout = layout.adding(robot, Box(start, 0.7, 0.7, 1))
+        causes = [
+            next(filter(None, map(layout.conflict, person_boxes(each))), None) for each in poses
+        ]
+        if all(causes):
+            raise self._refusal("people", name, f"has no room to hold a tray: it {causes[0]}")
+        others = [each.pose for other, each in self._spec.people.items() if other != name]
+
+        def preference(pose: Pose) -> tuple[float, float]:
+            stand = tray_surface(pose).stand
+            gaps = (stand.distance(other) - 0.2 for other in others)
+            room = min(self._layout.room_at(stand), 2 * COMFORTABLE, *gaps)
+            return -round(room, 1), abs(pose.bearing(*layout.starts[0][:2]))
+
+        return sorted(
+            (pose for pose, cause in zip(poses, causes, strict=True) if not cause), key=preference
         )
-        cells = self._floor.cells(points)
-        if (cells < -0.5).any() or (cells > np.array(self._floor.walls.shape) - 0.5).any():
-            return "is off the map"
-        under = tuple(self._floor.nearest_cells(points).T)
-        if self._floor.walls[under].any():
-            return "is inside a wall, or an obstacle on the map"
-        if not self._floor.free[under].all():
-            return "is in space that the map marks as unknown"
-        return next(
-            (
-                f"overlaps '{name}'"
-                for name, other in self._boxes
-                if (other.distance(points) < 0).any()
-            ),
-            None,
-        )
 
-    def _nearest(self, pose: Pose) -> str:
-        near = (name for name, box in self._boxes if box.distance(pose[:2]) < BASE_RADIUS + 0.02)
-        return f"'{name}'" if (name := next(near, None)) else "a wall"
-
-    def _reachable(self, clearance: Floats) -> Flags:
-        starts = (robot.at[:2] for robot in self._spec.robots.values())
-        return np.logical_or.reduce([reachable(self._floor, clearance, start) for start in starts])
-
-    def _can_stand(self, stand: Pose, clearance: Floats, driveable: Flags) -> bool:
-        has_room = self._floor.sample(clearance, stand[:2]) >= _STANDING_ROOM
-        return bool(has_room and driveable[tuple(self._floor.nearest_cells(stand[:2]))])
+    def _place_person(self, name: str) -> None:
+        """The first facing that can be served and blocks no doorway, or else the least bad."""
+        facings, wanted = self._facings(name), self._demand.get(name, 0)
+        area, options = self._layout.driveable.sum(), []
+        for pose in facings:
+            layout = self._layout.adding(name, *person_boxes(pose))
+            if stands := layout.standable(_stands_before(pose)):
+                cut_off = sum(not layout.standable(_stands_before(p)) for p in self.people.values())
+                is_short = len(layout.slots_in_reach(stands[0], wanted)) < wanted
+                lost = (area - layout.driveable.sum()) * layout.floor.resolution**2
+                options.append(((cut_off, is_short, lost), pose, layout))
+                if options[-1][0] < (0, False, _OWN_PATCH) or len(options) == _TRIES:
+                    break
+        if not options:
+            raise self._unreachable(
+                "people", name, [s for pose in facings for s in _stands_before(pose)]
+            )
+        _, self.people[name], self._layout = min(options, key=lambda option: option[0])
 
     def _discomfort(self, surface: Surface) -> tuple[float, float]:
         """Room comes first, then standing opposite the middle."""
-        room = min(
-            float(self._floor.sample(self._clearance, surface.stand[:2])), STAND_DISTANCES[0] - 0.03
-        )
+        room = min(self._layout.room_at(surface.stand), STAND_DISTANCES[0] - 0.03)
         return -round(room, 2), surface.stand.distance(surface.box.pose)
 
-    def _place_person(self, name: str) -> None:
-        """Unless the file says which way they face, it is the way with the most room."""
-        at = self._spec.people[name].at
-        poses = [Pose(*at)] if len(at) == 3 else [Pose(at[0], at[1], yaw) for yaw in _FACINGS]
-        self._require_room("people", name, Box(poses[0], 0.24, 0.24, 1))
-        others = [
-            Box(each.pose, 0.4, 0.4, 1)
-            for other, each in self._spec.people.items()
-            if other != name
-        ]
-        robots = [robot.at[:2] for robot in self._spec.robots.values()]
-
-        def room(pose: Pose) -> float:
-            stand = tray_surface(pose).stand[:2]
-            return min(
-                float(self._floor.sample(self._clearance, stand)),
-                *(float(box.distance(stand)) for box in others),
-                2 * COMFORTABLE,
-            )
-
-        fitting = [pose for pose in poses if not any(map(self._conflict, person_boxes(pose)))]
-        if not fitting:
-            causes = filter(None, map(self._conflict, person_boxes(poses[0])))
-            raise self._refusal(
-                "people", name, f"has no room to stand and hold a tray: it {next(causes)}"
-            )
-        fitting = [
-            pose
-            for pose in fitting
-            if all(box.distance(robots).min() > NARROWEST for box in person_boxes(pose))
-        ]
-        if not fitting:
-            raise self._refusal("people", name, "stands where a robot starts")
-        best: tuple[float, Pose, Floats] | None = None
-        area = self._reachable(self._clearance).sum()
-        for pose in sorted(
-            fitting,
-            key=lambda each: (
-                -round(room(each), 1),
-                each.distance(Pose(*robots[0])) + abs(each.bearing(*robots[0])),
-            ),
-        )[:_TRIES]:
-            clearance = self._floor.clearance(person_boxes(pose), self._clearance)
-            driveable = self._reachable(clearance)
-            if all(
-                any(
-                    self._can_stand(tray_surface(each, d).stand, clearance, driveable)
-                    for d in STAND_DISTANCES
-                )
-                for each in (*self.people.values(), pose)
-            ):
-                lost = (area - driveable.sum()) * self._floor.resolution**2
-                best = min(
-                    best or (lost, pose, clearance),
-                    (lost, pose, clearance),
-                    key=lambda each: each[0],
-                )
-                if lost < 1.5:  # no more than they stand on, so they block no doorway
-                    break
-        if best is None:
-            raise self._refusal("people", name, _UNREACHABLE)
-        _, self.people[name], self._clearance = best
-        self._boxes += [(name, box) for box in person_boxes(self.people[name])]
-
     def _choose(self, section: str, name: str, options: list[Surface]) -> None:
-        standable = [
-            each
-            for each in options
-            if self._can_stand(each.stand, self._clearance, self._driveable)
-        ]
-        if not standable:
-            raise self._refusal(section, name, _UNREACHABLE)
+        if not (standable := self._layout.standable(options)):
+            raise self._unreachable(section, name, options)
         wanted, most = self._demand.get(name, 0), 0
         for surface in standable[:_TRIES]:
-            slots = (
-                [
-                    slot
-                    for slot, _ in zip(self._slots_in_reach(surface), range(wanted), strict=False)
-                ]
-                if wanted
-                else []
-            )
-            if len(slots) == wanted:
+            if len(slots := self._layout.slots_in_reach(surface, wanted)) == wanted:
                 self.workplaces[name] = Workplace(surface, np.array(slots))
                 return
             most = max(most, len(slots))
-        raise self._refusal(
-            section, name,
-            f"may have to hold {wanted} items, but the arm can reach only {most} spots there"
-            if most else "is out of the arm's reach: too high, too small, or too hemmed in",
-        )  # fmt: skip
-
-    def _slots_in_reach(self, surface: Surface) -> Iterator[Floats]:
-        space = Workspace(self._floor, [box for _, box in self._boxes], surface.stand)
-        for slot in surface.slots():
-            if space.reach(TUCKED, surface.stand.inverse().carry(slot), 0.0):
-                yield slot
+        why = "too high, too small, or too hemmed in" if section == "tables" else "too hemmed in"
+        cause = f"may have to hold {wanted} items, but the arm can reach only {most} spots there"
+        raise self._refusal(section, name, cause if most else f"is out of the arm's reach: {why}")
 
 
-_UNREACHABLE = (
-    f"cannot be reached: no path {2 * NARROWEST:.2f} m wide leads to a place to stand in front"
-)
+def _stands_before(person: Pose) -> list[Surface]:
+    return [tray_surface(person, distance) for distance in STAND_DISTANCES]
 
 
 def _stands_around(box: Box) -> Iterator[Surface]:

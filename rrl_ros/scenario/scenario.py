@@ -17,6 +17,7 @@ from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
 from rrl_ros.robot.site import Briefing, Site, load_site
 from rrl_ros.robot.surfaces import Surface, person_boxes, tray_surface
 from rrl_ros.scenario.maps import beside, open_floor, read_map
+from rrl_ros.scenario.overlaps import without_specks_under
 from rrl_ros.scenario.placement import Placement
 from rrl_ros.scenario.schema import ScenarioFile
 
@@ -106,8 +107,8 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
 
 
 def _floor(spec: ScenarioFile, document: Document) -> Floor:
+    boxes = [each.box for each in (spec.tables | spec.furniture).values()]
     if spec.map is None:
-        boxes = [each.box for each in (spec.tables | spec.furniture).values()]
         points = [each.at[:2] for each in (*spec.robots.values(), *spec.people.values())]
         corners = [box.outline(spacing=1e3) for box in boxes]
         return open_floor(np.vstack((points, *corners)), document.at())
@@ -116,7 +117,7 @@ def _floor(spec: ScenarioFile, document: Document) -> Floor:
         raise InputError(f"there is no map at {path}", document.at("map"))
     if path.suffix.lower() in (".pgm", ".png", ".bmp", ".jpg"):
         raise InputError("name the map's YAML file here, not its image", document.at("map"))
-    return read_map(path)
+    return without_specks_under(read_map(path), boxes)
 
 
 def _check_names(spec: ScenarioFile, document: Document) -> None:

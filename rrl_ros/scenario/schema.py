@@ -1,8 +1,9 @@
 """The keys of a scenario file."""
 
+import math
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from rrl_ros.documents import Strict
 from rrl_ros.robot.geometry import Box, Pose
@@ -42,6 +43,13 @@ class Placed(Strict):
         if "at" in value and not (isinstance(value["at"], list) and len(value["at"]) in (2, 3)):
             raise ValueError("a position is [x, y] or [x, y, yaw]")
         return value
+
+    @field_validator("at")
+    @classmethod
+    def _in_radians(cls, at: tuple[float, ...]) -> tuple[float, ...]:
+        if any(abs(yaw) > 6.3 for yaw in at[2:]):
+            raise ValueError(f"a yaw is in radians; {at[2]:g} degrees is {math.radians(at[2]):.2f}")
+        return at
 
     @property
     def pose(self) -> Pose:

@@ -24,6 +24,9 @@ def test_train_evaluate_and_the_python_agent(lamps, tmp_path):
     assert agent.sample_action({"lit___hall": True, "lit___attic": True}) == {"press___porch": True}
     with pytest.raises(rrl_ros.InputError, match="did you mean 'lit___hall'"):
         agent.sample_action({"lit__hall": True})
+    for state in (None, ({}, {}), {"lit___hall": "False"}):
+        with pytest.raises(rrl_ros.InputError):
+            agent.sample_action(state)
 
 
 def test_simulate_repeats_with_a_seed(lamps):
@@ -63,3 +66,19 @@ def test_bad_input_exits_with_2_and_prints_no_json(lamps, arguments, message):
 def test_help_loads_nothing_heavy():
     code = "import sys, rrl_ros.cli.main; print({'numpy', 'numba', 'pydantic', 'rclpy'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_generated_instances_and_short_names(tmp_path):
+    files = rrl_json("generate", "sr3", "people=4", "--count", 2, "--out", tmp_path / "many")[
+        "files"
+    ]
+    assert [
+        each["actions"]
+        for each in [*rrl_json("check", "service_robot", *files)["files"].values()][1:]
+    ] == [190] * 2
+    assert (
+        rrl_json("simulate", "SysAdmin_MDP_ippc2011", 1, "--episodes", 300, "--batch", 256)["steps"]
+        == 12000
+    )
+    assert "did you mean 'recon'?" in rrl("simulate", "recno", "rc3").stderr
+    assert "the domain has rc3, rc6" in rrl("simulate", "recon", "rc4").stderr

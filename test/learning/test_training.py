@@ -59,7 +59,10 @@ def test_training_goes_on_from_a_policy(policy):
 
 
 def test_the_default_policy_serves_larger_problems_than_it_has_seen(policy):
-    problems = [generate(100 + seed, people=5, items=10, tables=8) for seed in range(20)]
+    problems = [
+        generate(100 + seed, people=5, items=10, tables=8, carried=0.25, known=0.2)
+        for seed in range(20)
+    ]
     assert evaluate(policy, problems, 10)["success_rate"] >= 0.97
 
 

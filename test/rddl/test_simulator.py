@@ -96,8 +96,9 @@ def test_a_seed_repeats_exactly():
         ("Binomial(12, 0.4)", stats.binom(12, 0.4)),
     ],
 )
-def test_each_distribution_has_its_law(draw, law):
+@pytest.mark.parametrize("batch", [1, 256])
+def test_each_distribution_has_its_law(draw, law, batch):
     text = f"domain d {{ reward = {draw}; }} instance i {{ horizon = 1; }}"
-    draws, _ = play_baseline(Simulator(problem_of(text)), 20_000, random=False)
+    draws, _ = play_baseline(Simulator(problem_of(text)), 20_000, random=False, batch=batch)
     points = law.ppf(np.linspace(0.05, 0.95, 10))
     assert (draws[:, None] <= points).mean(axis=0) == pytest.approx(law.cdf(points), abs=0.012)

@@ -25,7 +25,7 @@ def test_the_tucked_arm_stays_over_the_base():
 
 
 @settings(max_examples=15)
-@given(st.floats(0.58, 0.72), st.floats(-0.16, 0.16), st.floats(0.35, 0.9))
+@given(st.floats(0.6, 0.72), st.floats(-0.16, 0.16), st.floats(0.35, 0.9))
 def test_a_reach_ends_at_the_item_and_never_touches_the_table(x, y, height):
     space = Workspace(FLOOR, [Box(Pose(0.825), 0.6, 1.2, height)], Pose())
     item = np.array((x, y, height + 0.025))

@@ -54,6 +54,34 @@ def test_an_item_is_asked_for_again_by_someone_who_calls_twice(tmp_path, policy)
     assert [(each["id"], each["item"]) for each in result["failures"]] == [("rush", "pen")]
 
 
+def test_every_item_of_one_request_is_brought(tmp_path, policy):
+    path = write_scenario(
+        tmp_path,
+        robots={"tiago": [0, 0]},
+        tables={"desk": [2, 0]},
+        people={"ana": [0, 3]},
+        items={"tea": "desk", "cake": "desk"},
+        requests=[{"by": "ana", "bring": ["tea", "cake"], "to": "ana"}],
+    )
+    assert Rehearsal(read_scenario(path)).serve(policy)["served"] == 2
+
+
+def test_the_base_turns_to_reach_what_is_too_close_to_the_shoulder(tmp_path):
+    table = {"at": [2, 0, 0], "size": [0.6, 0.6, 0.58]}
+    scenario = read_scenario(
+        write_scenario(
+            tmp_path, robots={"r": [0, 0]}, tables={"desk": table}, items={"mug": "desk"}
+        )
+    )
+    (mug,), stand = scenario.truth.items, scenario.surfaces["desk"].stand
+    awkward = mug._replace(pose=stand.then(Pose(0.555)))
+    robot = Rehearsal(replace(scenario, truth=replace(scenario.truth, items=[awkward])))
+    assert [
+        robot.do(*goal).code for goal in (["localise"], ["move", "desk"], ["pick_up", "mug"])
+    ] == [0, 0, 0]
+    assert abs(stand.inverse().then(robot.world.now.robot).yaw) > 0.1
+
+
 def test_a_missing_item_fails_its_own_request_and_no_other(room, policy):
     mug, book = room.truth.items
     truth = replace(room.truth, items=[mug._replace(pose=Pose(0.5, 0.5), z=0.025), book])

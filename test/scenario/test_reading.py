@@ -62,6 +62,9 @@ def read(tmp_path):
         ("by: ana", "by: Anna", 11, "did you mean 'ana'?"),
         ("by: ana", "by: desk", 11, "it is listed under 'tables'"),
         ("bring: mug, ", "", 11, "'requests.bring' is missing"),
+        ("people:", "humans:", 6, "the keys here are map, robots, tables, furniture, people"),
+        ("mug: desk", "mug: [1, 1]", 9, "items.mug: expected a name"),
+        ("[1, 1, 0]", "[1, 1, 90]", 3, "90 degrees is 1.57"),
         ("people:", "peple:", 6, "did you mean 'people'?"),
         ("map.yaml", "mop.yaml", 1, "there is no map at"),
         ("map.yaml", "map.pgm", 1, "not its image"),
@@ -89,6 +92,23 @@ def test_a_refusal_names_the_line_the_thing_and_the_cause(read, right, wrong, li
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(read, saved):
     assert read(saved).truth == read(SCENARIO).truth
+
+
+def test_legs_and_noise_under_a_table_are_no_wall(read, tmp_path):
+    grid = np.full((80, 80), 254)
+    grid[16:25:8, 56:65:8], grid[20, 60] = 0, 205
+    write_map(tmp_path, grid)
+    assert not read(SCENARIO).site.floor.walls.any()
+
+
+def test_someone_who_blocks_a_corridor_is_named(read, tmp_path):
+    grid = np.full((160, 80), 254)
+    grid[40:120], grid[40:120, 8:32] = 0, 254
+    write_map(tmp_path, grid)
+    text = SCENARIO.replace("[3, 2]", "[4, 0.85]")
+    assert read(text).truth.people["ana"][:2] == (4, 0.85)
+    with pytest.raises(InputError, match="table 'desk' cannot be reached: 'ana' is in the way"):
+        read(text.replace("[1, 3]", "[7, 3]"))
 
 
 def test_names_that_yaml_would_turn_into_values_stay_names(read):

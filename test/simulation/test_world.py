@@ -22,10 +22,10 @@ def flat():
 @pytest.mark.parametrize(
     ("robot", "noticed"),
     [
-        (Pose(4.6, 4.0, -math.pi / 2), [(Sort.PERSON, "ana")]),
+        (Pose(5.4, 3.5, -math.pi / 2), [(Sort.PERSON, "ben")]),
         (Pose(6.5, 4.0, math.pi / 2), []),
-        (Pose(2.6, 0.5, 0.3), []),
-        (Pose(5.8, 1.5, math.pi / 2), [(Sort.OBSTACLE, "")]),
+        (Pose(2.6, 0.8, 0.0), []),
+        (Pose(6.6, 0.8, math.pi / 2), [(Sort.OBSTACLE, "")]),
     ],
     ids=["ahead", "behind", "through a wall", "close beside"],
 )

@@ -17,7 +17,7 @@ from rrl_ros.robot.tiago import BASE_RADIUS
 
 TURN_RATE = 1.3
 LEVEL_GAZE = -0.1
-_ARRIVED = 0.03
+_ARRIVED = 0.02
 _BRAKING = 0.5
 
 

@@ -1,24 +1,26 @@
 """Picking items up and putting them down, at a table or at a person's tray."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.arm_planning import TUCKED, Reach
 from rrl_ros.robot.failures import ActionError, ErrorCode
-from rrl_ros.robot.geometry import Pose, Sort
+from rrl_ros.robot.geometry import Pose, Sort, wrap
 from rrl_ros.robot.kinematics import camera_position
 from rrl_ros.robot.skills.arm import command, follow, look, tuck, workspace
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.driving import LEVEL_GAZE
+from rrl_ros.robot.skills.driving import LEVEL_GAZE, turn_to
 from rrl_ros.robot.skills.people import require_at, require_known
 from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
 from rrl_ros.robot.tiago import FINGERS, LOWER, REACH, UPPER
 
 _GLIMPSES = 5
-_ITEM_SPACING = 0.085
-_DROP = 0.003
+_TURNS = (0.2, -0.2, 0.35, -0.35)
+_SPACING = 0.085
+_DROP = np.array((0, 0, 0.003))
 """An item is let go this far above a surface, so that it is never pressed into it."""
 
 
@@ -52,13 +54,14 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
         raise ActionError(ErrorCode.INVALID_GOAL, f"there is no item called '{item}'")
     if not body.beliefs.hold("emptyhand", body.name):
         raise ActionError(ErrorCode.INVALID_GOAL, "its gripper is not empty")
-    _, seen = yield from _inspect(body, place)
-    if item not in seen:
-        raise ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} at {place}")
-    # A cube can be grasped across any pair of its faces.
-    yaw = math.remainder(seen[item][3], math.pi / 2)
-    reach = workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
-    if reach is None:
+
+    def plan(slots: Floats, seen: dict[str, Floats]) -> Reach | None:
+        if item not in seen:
+            raise ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} at {place}")
+        yaw = math.remainder(seen[item][3], math.pi / 2)  # any pair of a cube's faces will do
+        return workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
+
+    if (reach := (yield from _find_reach(body, place, plan))) is None:
         raise ActionError(ErrorCode.OUT_OF_REACH, f"the arm cannot get to {item}")
     command(body, FINGERS, UPPER[None, FINGERS])
     yield from _reach_and_return(body, reach, LOWER[FINGERS], "closing the gripper")
@@ -69,12 +72,15 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
 def _release(body: Body, item: str, place: str, relation: str) -> Steps[None]:
     if not body.beliefs.hold("holding", body.name, item):
         raise ActionError(ErrorCode.INVALID_GOAL, f"it is not holding {item}")
-    slots, seen = yield from _inspect(body, place)
-    others = np.array([each[:3] for name, each in seen.items() if name != item]).reshape(-1, 3)
-    free = (slot for slot in slots if (np.linalg.norm(others - slot, axis=1) > _ITEM_SPACING).all())
-    space, posture = workspace(body), body.reading.joints[REACH]
-    reaches = (space.reach(posture, slot + np.array((0, 0, _DROP)), 0.0) for slot in free)
-    if (reach := next(filter(None, reaches), None)) is None:
+
+    def plan(slots: Floats, seen: dict[str, Floats]) -> Reach | None:
+        others = np.array([each[:3] for name, each in seen.items() if name != item]).reshape(-1, 3)
+        free = (each for each in slots if (np.linalg.norm(others - each, axis=1) > _SPACING).all())
+        space, posture = workspace(body), body.reading.joints[REACH]
+        yaw = wrap(_surface(body, place).stand.yaw - body.reading.pose.yaw)
+        return next(filter(None, (space.reach(posture, each + _DROP, yaw) for each in free)), None)
+
+    if (reach := (yield from _find_reach(body, place, plan))) is None:
         raise ActionError(ErrorCode.NO_ROOM, f"there is no free spot within reach at {place}")
     yield from _reach_and_return(body, reach, UPPER[FINGERS], "opening the gripper")
     command(body, FINGERS, LOWER[None, FINGERS])
@@ -87,11 +93,25 @@ def _surface(body: Body, place: str) -> Surface:
     return tables.get(place) or tray_surface(body.beliefs.people()[place], STAND_DISTANCES[1])
 
 
+def _find_reach(
+    body: Body, place: str, plan: Callable[[Floats, dict[str, Floats]], Reach | None]
+) -> Steps[Reach | None]:
+    """The shoulder is off centre, so a small turn of the base often brings a spot within reach."""
+    require_at(body, place)
+    yield from tuck(body)
+    facing = _surface(body, place).stand.yaw
+    for turn in (None, *_TURNS):
+        if turn is not None:
+            yield from turn_to(body, facing + turn)
+        if reach := plan(*(yield from _inspect(body, place))):
+            return reach
+    yield from turn_to(body, facing)
+    return None
+
+
 def _inspect(body: Body, place: str) -> Steps[tuple[Floats, dict[str, Floats]]]:
     """The slots, and each item's x, y, z and yaw: in base_footprint, over a few glimpses."""
-    require_at(body, place)
     body.require_localised()
-    yield from tuck(body)
 
     def slots() -> Floats:
         return body.reading.pose.inverse().carry(_surface(body, place).slots())
