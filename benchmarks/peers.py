@@ -1,5 +1,6 @@
 """Other RDDL simulators, set up to be timed, and the stopwatch that times everything."""
 
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import Any
 
 import numpy as np
 import pyRDDLGym
+
+# On one core, JAX spends no CPU time on keeping threads in step.
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 Work = Callable[[], int]
 """Does some steps, and says how many."""

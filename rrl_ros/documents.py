@@ -44,7 +44,7 @@ class Document:
         return Location(self.path, index + 1, self.lines[index])
 
     def read(self, model: type[_Model]) -> _Model:
-        text = read_text(self.path, FILE_LIMIT).expandtabs(2)
+        text = read_text(self.path, FILE_LIMIT).expandtabs(2).replace("\N{NO-BREAK SPACE}", " ")
         self.lines = text.split("\n")
         try:
             root = yaml.compose(text, yaml.SafeLoader)

@@ -59,6 +59,7 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
     netlist, domain, instance = grounder.netlist, grounder.problem.domain, grounder.problem.instance
     states = domain.of_kind(Kind.STATE)
     state, switches = _ground_fluents(grounder)
+    initial = _flat(grounder.table(fluent, instance.initial_state) for fluent in states)
     next_state = _flat(grounder.tables[fluent.name, True] for fluent in states)
     preconditions, invariants = split_constraints(domain)
     rules = visible = _legality(grounder, preconditions, switches)
@@ -84,7 +85,6 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
         netlist, inputs + read + probed, downstream(netlist, _flat([switches.nodes, noise]))
     )
     reward, invariant, terminal, joint, visible_joint = new[outputs].tolist()
-    initial = [grounder.values(fluent, instance.initial_state).ravel() for fluent in states]
     engine = Engine(
         circuit=circuit,
         rules=_rules(new[rules.guards], joint),
@@ -97,7 +97,7 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
         invariant=invariant,
         terminal=terminal,
         horizon=instance.horizon,
-        initial_state=np.concatenate([np.empty(0), *initial]),
+        initial_state=netlist.nodes.constants[initial],
         changed=np.zeros(len(state) + 1, np.int32),
         change=np.zeros(len(state)),
         stream=random_stream(0),

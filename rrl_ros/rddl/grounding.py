@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from rrl_ros.errors import InputError, Location
-from rrl_ros.kernels import Floats, Ints
+from rrl_ros.kernels import Ints
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.netlist import FALSE, TRUE, Netlist
 from rrl_ros.rddl.operators import apply, gate_for
@@ -38,6 +38,8 @@ GROUNDING_LIMIT = 100_000_000
 class Grounder:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        for fluent in problem.domain.fluents.values():  # refuse before any memory is spent
+            self.shape(fluent.parameters, fluent.at)
         self.netlist = Netlist()
         names = dict.fromkeys(name for names in problem.objects.values() for name in names)
         self.symbols = {name: code for code, name in enumerate(names)}
@@ -52,23 +54,24 @@ class Grounder:
     def shape(self, types: Iterable[str], at: Location | None) -> tuple[int, ...]:
         return within_limit(self.problem.shape(types), at)
 
-    def values(self, fluent: Fluent, assignments: Iterable[Assignment]) -> Floats:
-        """A fluent's given values, and its default elsewhere."""
-        default = np.nan if fluent.default is None else self.encode(fluent.default)
-        table = np.full(self.shape(fluent.parameters, fluent.at), default)
-        for each in assignments:
-            if each.fluent == fluent.name:
-                table[self.problem.index(fluent, each.objects)] = self.encode(each.value)
-        if np.isnan(table).any():
-            raise InputError(
-                f"'{fluent.name}' needs a default: not all its values are given", fluent.at
-            )
+    def table(self, fluent: Fluent, assignments: Iterable[Assignment]) -> Ints:
+        """The constant nodes of a fluent's given values, and of its default elsewhere."""
+        default = (
+            -1 if fluent.default is None else self.netlist.constant(self.encode(fluent.default))
+        )
+        table = np.full(self.shape(fluent.parameters, fluent.at), default, np.int32)
+        given = [each for each in assignments if each.fluent == fluent.name]
+        nodes = self.netlist.constant([self.encode(each.value) for each in given])
+        for each, node in zip(given, nodes, strict=True):
+            table[self.problem.index(fluent, each.objects)] = node
+        if table.min(initial=0) < 0:
+            cause = f"'{fluent.name}' needs a default: not all its values are given"
+            raise InputError(cause, fluent.at)
         return table
 
     def ground_non_fluents(self) -> None:
         for fluent in self.problem.domain.of_kind(Kind.NON_FLUENT):
-            values = self.values(fluent, self.problem.instance.non_fluents)
-            self.tables[fluent.name, False] = self.netlist.constant(values)
+            self.tables[fluent.name, False] = self.table(fluent, self.problem.instance.non_fluents)
 
     def ground_cpfs(self) -> None:
         for name, cpf in self.problem.domain.cpfs.items():
@@ -93,7 +96,9 @@ class Grounder:
             case Switch():
                 return self._switch(expr, scope)
             case Discrete():
-                return self._discrete(expr, scope)
+                weights = [self.ground(operand, scope) for operand in expr.operands]
+                outcomes = self.netlist.constant([self.symbols[name] for name in expr.outcomes])
+                return self._draw(weights, expr.normalised, outcomes, scope, expr.at)
         assert isinstance(expr, Operation)
         operands = [self.ground(operand, scope) for operand in expr.operands]
         return apply(
@@ -162,6 +167,11 @@ class Grounder:
         if expr.operator == "argmin":
             body = self.netlist.gate(Gate.NEGATE, body)
         rows = body.reshape(*outer, math.prod(body.shape[len(scope) :]))
+        if expr.operator.endswith("Discrete"):
+            weights, normalised = [*np.moveaxis(rows, -1, 0)], expr.operator == "Discrete"
+            return self._draw(
+                weights, normalised, self._members(expr.variables[0][1]), scope, expr.at
+            )
         result = self.netlist.reduce(gate_for(expr.operator), rows)
         if expr.operator == "avg":
             return self.netlist.gate(Gate.DIVIDE, result, self.netlist.constant(count))
@@ -184,14 +194,19 @@ class Grounder:
             otherwise = self._gate(Gate.IF, [chosen, branch, otherwise], expr.at)
         return otherwise
 
-    def _discrete(self, expr: Discrete, scope: TypedVariables) -> Ints:
-        chances = [self.ground(operand, scope) for operand in expr.operands]
-        if not expr.normalised:
-            total = self._gate(Gate.SUM, chances, expr.at)
-            chances = [self.netlist.gate(Gate.DIVIDE, chance, total) for chance in chances]
-        drawn = self._gate(Gate.PICK, [self._fresh_noise(scope, expr.at), *chances], expr.at)
-        outcomes = self.netlist.constant([self.symbols[name] for name in expr.outcomes])
-        return self._at_position(drawn, outcomes, expr.at)
+    def _draw(
+        self,
+        weights: list[Ints],
+        normalised: bool,
+        outcomes: Ints,
+        scope: TypedVariables,
+        at: Location | None,
+    ) -> Ints:
+        if not normalised:
+            total = self._gate(Gate.SUM, weights, at)
+            weights = [self.netlist.gate(Gate.DIVIDE, weight, total) for weight in weights]
+        drawn = self._gate(Gate.PICK, [self._fresh_noise(scope, at), *weights], at)
+        return self._at_position(drawn, outcomes, at)
 
 
 def within_limit(shape: tuple[int, ...], at: Location | None) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from rrl_ros.rddl.catalog import Name, find_files
 from rrl_ros.rddl.expressions import DISTRIBUTIONS
 from rrl_ros.rddl.parser import Document, read
 from rrl_ros.rddl.syntax import (
+    Aggregation,
     Assignment,
     Cpf,
     Discrete,
@@ -143,10 +144,15 @@ def mentions(expr: Expr, domain: Domain, fluents: Iterable[str]) -> bool:
 
 
 def is_random(expr: Expr) -> bool:
-    return isinstance(expr, Discrete) or (
-        isinstance(expr, Operation)
-        and expr.operator in DISTRIBUTIONS
-        and not expr.operator.endswith("Delta")
+    is_draw = isinstance(expr, Aggregation) and expr.operator.endswith("Discrete")
+    return (
+        is_draw
+        or isinstance(expr, Discrete)
+        or (
+            isinstance(expr, Operation)
+            and expr.operator in DISTRIBUTIONS
+            and not expr.operator.endswith("Delta")
+        )
     )
 
 

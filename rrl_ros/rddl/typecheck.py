@@ -25,12 +25,14 @@ FUNCTIONS = {
     **dict.fromkeys(("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"), 1),
     **dict.fromkeys(("min", "max", "pow", "log", "div", "mod", "fmod", "hypot"), 2),
 }
-AGGREGATIONS = ("exists", "forall", "sum", "prod", "avg", "min", "max", "argmin", "argmax")
+CHOICES = ("argmin", "argmax", "Discrete", "UnnormDiscrete")
+"""The aggregations that give an object."""
+AGGREGATIONS = ("exists", "forall", "sum", "prod", "avg", "min", "max", *CHOICES)
 
 _ARITIES = FUNCTIONS | DISTRIBUTIONS
 _LOGICAL = ("~", "^", "|", "=>", "<=>", "exists", "forall")
-_RANGE_KEEPING = ("+", "-", "*", "abs", "min", "max", "sum", "prod")
-_WHOLE = ("sgn", "round", "floor", "ceil", "div", "mod", "Geometric", "Poisson", "Binomial")
+_RANGE_KEEPING = ("+", "-", "*", "abs", "min", "max", "pow", "mod", "sum", "prod")
+_WHOLE = ("sgn", "round", "floor", "ceil", "div", "Geometric", "Poisson", "Binomial")
 _TRUTHS = ("<", "<=", ">", ">=", "Bernoulli")
 
 Scope = Mapping[str, str]
@@ -134,7 +136,7 @@ class TypeChecker:
         if len(dict(expr.variables)) < len(expr.variables):
             raise InputError(f"'{name}' lists a variable twice", expr.at)
         resolved, found = self._apply(name, expr, {**scope, **dict(expr.variables)})
-        if name.startswith("arg"):
+        if name in CHOICES:
             check_arity(name, 1, len(expr.variables), expr.at)
             return resolved, expr.variables[0][1]
         return resolved, found

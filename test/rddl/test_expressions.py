@@ -104,6 +104,7 @@ UNDEFINED = "(1 / (n(?x) - n(?y)) > 0)"
         ("W(argmin_{?z : t} [W(?z)])", "-3"),
         ("div[n(?x), 2] * 2 + mod[n(?x), 2]", "n(?x)"),
         ("K(Discrete(hue, @red : 0, @blue : 1))", "-1"),
+        ("n(UnnormDiscrete_{?z : t}(3 * (?z == ?y)))", "n(?y)"),
     ],
 )
 def test_expressions_that_must_agree(expression, same_as):

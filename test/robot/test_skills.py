@@ -66,7 +66,7 @@ def test_every_item_of_one_request_is_brought(tmp_path, policy):
     assert Rehearsal(read_scenario(path)).serve(policy)["served"] == 2
 
 
-def test_the_base_turns_to_reach_what_is_too_close_to_the_shoulder(tmp_path):
+def test_the_base_backs_off_to_reach_what_is_too_close_to_the_shoulder(tmp_path):
     table = {"at": [2, 0, 0], "size": [0.6, 0.6, 0.58]}
     scenario = read_scenario(
         write_scenario(
@@ -79,7 +79,7 @@ def test_the_base_turns_to_reach_what_is_too_close_to_the_shoulder(tmp_path):
     assert [
         robot.do(*goal).code for goal in (["localise"], ["move", "desk"], ["pick_up", "mug"])
     ] == [0, 0, 0]
-    assert abs(stand.inverse().then(robot.world.now.robot).yaw) > 0.1
+    assert stand.inverse().then(robot.world.now.robot).x < -0.04
 
 
 def test_a_missing_item_fails_its_own_request_and_no_other(room, policy):

@@ -86,9 +86,10 @@ def test_a_refusal_names_the_line_the_thing_and_the_cause(read, right, wrong, li
         SCENARIO.replace("\n  ", "\n\t").replace(": ", ":\t"),
         ("# caf\xe9\n" + SCENARIO).encode("cp1252"),
         SCENARIO.replace("[1, 3]", "[+1., 30e-1]").replace("map.yaml", ".\\map.yaml"),
+        SCENARIO.replace(": ", ":\N{NO-BREAK SPACE}"),
         "---\n" + SCENARIO + "furniture:\n",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(read, saved):
     assert read(saved).truth == read(SCENARIO).truth

@@ -115,6 +115,16 @@ def follow_path(body: Body, path: Floats, stop: Callable[[], bool] = lambda: Fal
     return False
 
 
+def shuffle_to(body: Body, goal: Pose) -> Steps[None]:
+    """A few centimetres straight ahead or back, if there is room, and a turn."""
+    if body.site.floor.sample(body.clearance(), goal[:2]) >= NARROWEST:
+        while abs(ahead := body.reading.pose.inverse().then(goal).x) > _ARRIVED / 2:
+            body.require_localised()
+            body.commands.speed = max(-0.1, min(2 * ahead, 0.1))
+            yield "shuffling"
+    yield from turn_to(body, goal.yaw)
+
+
 def turn_to(body: Body, yaw: float) -> Steps[None]:
     while abs(error := wrap(yaw - body.reading.pose.yaw)) > 0.02:
         body.commands.turn_rate = max(-TURN_RATE, min(3.0 * error, TURN_RATE))

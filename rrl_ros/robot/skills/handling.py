@@ -12,13 +12,13 @@ from rrl_ros.robot.geometry import Pose, Sort, wrap
 from rrl_ros.robot.kinematics import camera_position
 from rrl_ros.robot.skills.arm import command, follow, look, tuck, workspace
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.driving import LEVEL_GAZE, turn_to
+from rrl_ros.robot.skills.driving import LEVEL_GAZE, shuffle_to
 from rrl_ros.robot.skills.people import require_at, require_known
 from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
 from rrl_ros.robot.tiago import FINGERS, LOWER, REACH, UPPER
 
 _GLIMPSES = 5
-_TURNS = (0.2, -0.2, 0.35, -0.35)
+_SHUFFLES = (Pose(), Pose(-0.08), Pose(0.06), Pose(yaw=0.3), Pose(yaw=-0.3))
 _SPACING = 0.085
 _DROP = np.array((0, 0, 0.003))
 """An item is let go this far above a surface, so that it is never pressed into it."""
@@ -96,16 +96,15 @@ def _surface(body: Body, place: str) -> Surface:
 def _find_reach(
     body: Body, place: str, plan: Callable[[Floats, dict[str, Floats]], Reach | None]
 ) -> Steps[Reach | None]:
-    """The shoulder is off centre, so a small turn of the base often brings a spot within reach."""
+    """A small shuffle of the base often brings a spot within reach."""
     require_at(body, place)
     yield from tuck(body)
-    facing = _surface(body, place).stand.yaw
-    for turn in (None, *_TURNS):
-        if turn is not None:
-            yield from turn_to(body, facing + turn)
+    start = body.reading.pose
+    for shuffle in _SHUFFLES:
+        yield from shuffle_to(body, start.then(shuffle))
         if reach := plan(*(yield from _inspect(body, place))):
             return reach
-    yield from turn_to(body, facing)
+    yield from shuffle_to(body, start)
     return None
 
 
