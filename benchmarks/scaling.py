@@ -21,7 +21,7 @@ def measure(times: int) -> str:
     compiled = time.process_time()
     _, steps = play_baseline(simulator, 1 + 1000 // times**2, random=True)
     step = (time.process_time() - compiled) / steps
-    size = len(simulator.state) + len(simulator.engine.rules.guards)
+    size = len(simulator.state) + simulator.action_count
     return (
         f"| {times}× | {size:,} | {len(simulator.engine.circuit.gates):,} "
         f"| {compiled - began:.2f} s | {peak_megabytes() - before:.0f} MB | {step * 1e6:.1f} µs |"

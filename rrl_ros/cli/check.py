@@ -65,6 +65,6 @@ def _check_rddl(files: list[Path]) -> Iterator[tuple[str, dict[str, int]]]:
         play_baseline(simulator, 5, random=True)
         sizes = {
             "state_variables": len(simulator.state),
-            "actions": len(simulator.engine.rules.guards) - 1,
+            "actions": simulator.action_count - 1,
         }
         yield str(document.file), sizes

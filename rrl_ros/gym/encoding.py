@@ -25,8 +25,8 @@ class Encoding:
     def __init__(self, domain: Name, instance: Name, hide: Collection[str]) -> None:
         problem = load_problem(domain, instance)
         self.simulator = simulator = Simulator(problem, hidden=hide)
-        self.concurrent = problem.instance.concurrency != 1 and len(simulator.actions) > 1
-        ranges = [problem.domain.fluents[each.name].range for each in simulator.variables]
+        self.concurrent = problem.instance.concurrency != 1 and simulator.action_count > 1
+        ranges = [problem.domain.fluents[each.name].range for each in simulator.names.variables]
         if not ranges:
             raise InputError("there is no state fluent to observe", problem.domain.at)
         columns = [
@@ -36,14 +36,12 @@ class Encoding:
         ]
         self._variables = np.array([place for place, _ in columns])
         self._codes = np.array(
-            [np.nan if value is None else simulator.code(value) for _, value in columns]
+            [np.nan if value is None else simulator.names.symbols[value] for _, value in columns]
         )
         self.observation_names = [
-            _named(simulator.variables[place], value) for place, value in columns
+            _named(simulator.names.variables[place], value) for place, value in columns
         ]
-        self.action_names = [*map(_named, simulator.actions, simulator.action_values)][
-            self.concurrent :
-        ]
+        self.action_names = [_named(*each) for each in simulator.names.settings[self.concurrent :]]
 
         self.observation_space: spaces.Space[Any] = spaces.MultiBinary(len(columns))
         if {"int", "real"} & {*ranges}:

@@ -56,7 +56,7 @@ class RddlVectorEnv(VectorEnv[Arrays, Arrays, Arrays]):
             np.zeros(num_envs),
             np.zeros(num_envs, np.bool_),
             np.zeros(num_envs, np.bool_),
-            np.zeros((num_envs, len(self._simulator.actions)), np.bool_),
+            np.zeros((num_envs, self._simulator.action_count), np.bool_),
         )
 
     def reset(

@@ -8,7 +8,7 @@ import numpy as np
 from rrl_ros.kernels import random_stream
 from rrl_ros.learning.episodes import Player
 from rrl_ros.learning.q_function import greedy
-from rrl_ros.rddl.simulator import NOTHING
+from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
 
 
@@ -22,14 +22,14 @@ class Agent:
         self.simulator.reset()
 
     def sample_action(self, state: Mapping[str, Any]) -> dict[str, bool]:
-        self.simulator.state = self.simulator.read(state)
+        self.simulator.state = self.simulator.names.read(state)
         action, _ = self.choose()
         return {} if action == NOTHING else {action.key: True}
 
     def choose(self, allowed: Callable[[Ground], bool] | None = None) -> tuple[Ground, float]:
         """The best action in the simulator's state and its Q-value; with none, doing nothing."""
         actions, values = self._player.appraise()
-        names = self.simulator.actions
+        names = self.simulator.names.actions
         if allowed:
             kept = np.array([allowed(names[action]) for action in actions])
             actions, values = actions[kept], values[kept]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rrl_ros.logic.literals import Literal
-from rrl_ros.rddl.constraints import conjuncts
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import (
     Aggregation,
@@ -19,6 +18,7 @@ from rrl_ros.rddl.syntax import (
     TypedVariables,
     Variable,
     atom,
+    conjuncts,
     operation,
 )
 

@@ -121,7 +121,7 @@ def _infer_location(problem: Problem) -> str | None:
     for _ in range(_STEPS_TO_TELL):
         visited.append(simulator.state)
         simulator.step(simulator.random_action())
-    names = np.array([variable.name for variable in simulator.variables])
+    names = np.array([variable.name for variable in simulator.names.variables])
     for name in _signatures(domain, Kind.STATE):
         place = set(domain.cpfs[name].head.operands[-1:])
         is_steered = any(

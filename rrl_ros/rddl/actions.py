@@ -8,11 +8,10 @@ import numpy as np
 
 from rrl_ros.errors import InputError
 from rrl_ros.kernels import Ints
-from rrl_ros.rddl.constraints import conjuncts
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.grounding import Grounder, within_limit
 from rrl_ros.rddl.netlist import TRUE
-from rrl_ros.rddl.syntax import Atom, Fluent, Kind, Operation, Value
+from rrl_ros.rddl.syntax import Atom, Fluent, Kind, Operation, Value, conjuncts
 
 VALUE_LIMIT = 1000
 """The most values that an int action may have."""
@@ -21,36 +20,43 @@ VALUE_LIMIT = 1000
 class Switches(NamedTuple):
     nodes: Ints
     """Doing nothing, then by fluent, by value and by objects."""
-    values: dict[str, list[Value]]
+    tables: dict[str, dict[Value, Ints]]
     exclusions: Ints
     """Nodes that hold while no fluent is given two values."""
 
 
 def ground_actions(grounder: Grounder) -> Switches:
     netlist, fluents = grounder.netlist, grounder.problem.domain.of_kind(Kind.ACTION)
-    values = {fluent.name: _other_values(fluent, grounder) for fluent in fluents}
-    shapes = [
-        (len(values[each.name]), *grounder.problem.shape(each.parameters)) for each in fluents
-    ]
-    noop = netlist.inputs((1,), boolean=True)
-    switches = [
-        netlist.inputs(within_limit(shape, fluent.at), boolean=True)
-        for fluent, shape in zip(fluents, shapes, strict=True)
-    ]
-    exclusions = [np.empty(0, np.int32)]
-    for fluent, its_switches in zip(fluents, switches, strict=True):
-        table = netlist.constant(np.full(its_switches.shape[1:], grounder.encode(_default(fluent))))
-        for value, switch in zip(values[fluent.name], its_switches, strict=True):
-            table = netlist.gate(Gate.IF, switch, netlist.constant(grounder.encode(value)), table)
-        grounder.tables[fluent.name, False] = table
-        if len(its_switches) > 1:
-            count = netlist.reduce(Gate.SUM, np.moveaxis(its_switches, 0, -1))
+    values = {fluent: _other_values(fluent, grounder) for fluent in fluents}
+    # The switches' nodes must be consecutive, so all are made before any gate.
+    noop, switches = netlist.inputs((1,), boolean=True), {}
+    for fluent in fluents:
+        shape = (len(values[fluent]), *grounder.problem.shape(fluent.parameters))
+        switches[fluent] = netlist.inputs(within_limit(shape, fluent.at), boolean=True)
+    tables, exclusions = {}, [np.empty(0, np.int32)]
+    for fluent, own in switches.items():
+        tables[fluent.name] = dict(zip(values[fluent], own, strict=True))
+        grounder.tables[fluent.name, False] = _value(fluent, values[fluent], own, grounder)
+        if len(own) > 1:
+            count = netlist.reduce(Gate.SUM, np.moveaxis(own, 0, -1))
             exclusions.append(netlist.gate(Gate.AT_MOST, count, TRUE).ravel())
-    nodes = np.concatenate([noop, *map(np.ravel, switches)])
-    return Switches(nodes, values, np.concatenate(exclusions))
+    nodes = np.concatenate([noop, *map(np.ravel, switches.values())])
+    return Switches(nodes, tables, np.concatenate(exclusions))
 
 
-def _default(fluent: Fluent) -> Value:
+def _value(fluent: Fluent, values: list[Value], switches: Ints, grounder: Grounder) -> Ints:
+    """The default, plus the step to the value whose switch is on."""
+    netlist, default = grounder.netlist, grounder.encode(default_of(fluent))
+    if fluent.range == "bool" and default:
+        return netlist.gate(Gate.NOT, switches[0])
+    steps = netlist.constant([grounder.encode(value) - default for value in values])
+    total = netlist.reduce(
+        Gate.SUM, netlist.gate(Gate.PRODUCT, np.moveaxis(switches, 0, -1), steps)
+    )
+    return netlist.gate(Gate.SUM, total, netlist.constant(default))
+
+
+def default_of(fluent: Fluent) -> Value:
     if fluent.default is None:
         raise InputError(f"the action '{fluent.name}' needs a default", fluent.at)
     return fluent.default
@@ -70,7 +76,7 @@ def _other_values(fluent: Fluent, grounder: Grounder) -> list[Value]:
         values = [*range(math.ceil(low), math.floor(high) + 1)]
     elif fluent.range != "bool":
         values = [*grounder.problem.objects[fluent.range]]
-    return [value for value in values if value != _default(fluent)]
+    return [value for value in values if value != default_of(fluent)]
 
 
 def _bounds(fluent: Fluent, grounder: Grounder) -> Iterator[tuple[float, float]]:

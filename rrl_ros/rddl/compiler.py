@@ -14,9 +14,10 @@ from rrl_ros.rddl.engine import Counter, Engine, Rules, set_state
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.grounding import Grounder
 from rrl_ros.rddl.joint_plan import JointPlan, plan_joint
+from rrl_ros.rddl.names import Names
 from rrl_ros.rddl.netlist import FALSE, NODE_LIMIT, TRUE, TooLargeError
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Domain, Expr, Kind, TypedVariables, Value
+from rrl_ros.rddl.syntax import Domain, Expr, Kind, TypedVariables
 
 Probe = tuple[Expr, TypedVariables]
 """An expression of the state, to be kept up to date for every binding of its variables."""
@@ -24,12 +25,10 @@ Probe = tuple[Expr, TypedVariables]
 
 class Compiled(NamedTuple):
     engine: Engine
+    names: Names
     joint_plan: JointPlan
     """Empty where a step has one action at most, and its guard alone decides."""
     probes: list[Ints]
-    symbols: list[str]
-    """The object or enum value that each number stands for."""
-    action_values: dict[str, list[Value]]
 
 
 def check_hidden(domain: Domain, hidden: Collection[str]) -> None:
@@ -53,6 +52,9 @@ def compile_problem(
             f"once grounded, this has more than the limit of {NODE_LIMIT:,} operations",
             problem.instance.at,
         ) from None
+    except RecursionError:
+        cause = "a precondition is nested too deeply, through its intermediate fluents"
+        raise InputError(cause, problem.domain.at) from None
 
 
 def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe]) -> Compiled:
@@ -62,9 +64,9 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
     initial = _flat(grounder.table(fluent, instance.initial_state) for fluent in states)
     next_state = _flat(grounder.tables[fluent.name, True] for fluent in states)
     preconditions, invariants = split_constraints(domain)
-    rules = visible = _legality(grounder, preconditions, switches)
+    rules = visible = ground_legality(grounder, preconditions, switches)
     if hidden:
-        visible = _legality(
+        visible = ground_legality(
             grounder, [possibly(each, domain, hidden) for each in preconditions], switches
         )
     each_invariant = _flat(grounder.ground(each, ()) for each in invariants)
@@ -109,9 +111,10 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
             cause = f"the initial state of '{instance.name}' breaks this constraint"
             raise InputError(cause, constraint.at)
     plan = plan._replace(parameters=new[plan.parameters], actions=plan.actions - switches.nodes[0])
-    return Compiled(
-        engine, plan, [new[each] for each in probed], [*grounder.symbols], switches.values
+    names = Names(
+        grounder.problem, grounder.symbols, {name: [*own] for name, own in switches.tables.items()}
     )
+    return Compiled(engine, names, plan, [new[each] for each in probed])
 
 
 def _ground_fluents(grounder: Grounder) -> tuple[Ints, Switches]:
@@ -124,13 +127,6 @@ def _ground_fluents(grounder: Grounder) -> tuple[Ints, Switches]:
     switches = ground_actions(grounder)
     grounder.ground_cpfs()
     return state, switches
-
-
-def _legality(grounder: Grounder, preconditions: list[Expr], switches: Switches) -> Legality:
-    legality = ground_legality(grounder, preconditions, switches.nodes)
-    if grounder.problem.instance.concurrency != 1:
-        legality.joint = _flat([legality.joint, switches.exclusions])
-    return legality
 
 
 def _plan(grounder: Grounder, rules: Legality, switches: Switches) -> JointPlan:

@@ -1,14 +1,15 @@
 """Sorts a domain's constraints into guards on single actions, joint constraints and invariants."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from rrl_ros.kernels import Ints
+from rrl_ros.rddl.actions import Switches, default_of
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.grounding import Grounder
-from rrl_ros.rddl.netlist import TRUE
+from rrl_ros.rddl.netlist import TRUE, Netlist
 from rrl_ros.rddl.problem import mentions
 from rrl_ros.rddl.syntax import (
     Aggregation,
@@ -18,8 +19,9 @@ from rrl_ros.rddl.syntax import (
     Expr,
     Kind,
     Operation,
-    TypedVariables,
+    Value,
     Variable,
+    conjuncts,
 )
 
 
@@ -29,18 +31,6 @@ class Legality:
     """For each action, a node that tells from the state alone whether it may be taken."""
     joint: Ints
     """Nodes that must all hold once the actions are set."""
-
-
-def conjuncts(expr: Expr, scope: TypedVariables = ()) -> Iterator[tuple[Expr, TypedVariables]]:
-    """The parts that must each hold, for every binding of their scope."""
-    match expr:
-        case Operation("^"):
-            for operand in expr.operands:
-                yield from conjuncts(operand, scope)
-        case Aggregation("forall", variables):
-            yield from conjuncts(expr.operands[0], scope + variables)
-        case _:
-            yield expr, scope
 
 
 def split_constraints(domain: Domain) -> tuple[list[Expr], list[Expr]]:
@@ -55,30 +45,42 @@ def split_constraints(domain: Domain) -> tuple[list[Expr], list[Expr]]:
     return preconditions, invariants
 
 
-def ground_legality(grounder: Grounder, preconditions: list[Expr], inputs: Ints) -> Legality:
-    """`inputs` are the actions' nodes, which are consecutive."""
-    guards = np.full(len(inputs), TRUE, np.int32)
+def ground_legality(grounder: Grounder, preconditions: list[Expr], switches: Switches) -> Legality:
+    domain, first = grounder.problem.domain, switches.nodes[0]
+    guards = np.full(len(switches.nodes), TRUE, np.int32)
     joint = [np.empty(0, np.int32)]
+    if grounder.problem.instance.concurrency != 1:
+        joint.append(switches.exclusions)
     for body, scope in (part for each in preconditions for part in conjuncts(each)):
-        action = _sole_action(body, grounder.problem.domain)
-        if action and (grounder.ground(_assuming(body, action, False), scope) == TRUE).all():
-            nodes = grounder.ground(action, scope)
-            needed = grounder.ground(_assuming(body, action, True), scope)
-            needed = np.broadcast_to(needed, np.broadcast_shapes(needed.shape, nodes.shape))
-            if needed.size:
-                others = [axis for axis, length in enumerate(nodes.shape) if length == 1]
-                rows = np.moveaxis(needed, others, range(-len(others), 0)).reshape(nodes.size, -1)
-                guarded = nodes.ravel() - inputs[0]
-                rows = np.column_stack((guards[guarded], rows))
-                guards[guarded] = grounder.netlist.reduce(Gate.AND, rows)
-        else:
+        action = _sole_action(body, domain)
+        at_rest = action and _assuming(body, action, default_of(domain.fluents[action.name]))
+        if not (action and at_rest and (grounder.ground(at_rest, scope) == TRUE).all()):
             joint.append(grounder.ground_fully(body, scope).ravel())
+            continue
+        for value, table in switches.tables[action.name].items():
+            guarded = grounder.select(table, action, scope) - first
+            _add_guards(
+                grounder.netlist,
+                guards,
+                guarded,
+                grounder.ground(_assuming(body, action, value), scope),
+            )
     nodes = np.unique(np.concatenate(joint))
     return Legality(guards, nodes[nodes != TRUE])
 
 
+def _add_guards(netlist: Netlist, guards: Ints, actions: Ints, needed: Ints) -> None:
+    """An action needs all that lies along the axes that it does not depend on."""
+    needed = np.broadcast_to(needed, np.broadcast_shapes(needed.shape, actions.shape))
+    if needed.size:
+        others = [axis for axis, length in enumerate(actions.shape) if length == 1]
+        rows = np.moveaxis(needed, others, range(-len(others), 0)).reshape(actions.size, -1)
+        rows = np.column_stack((guards[actions.ravel()], rows))
+        guards[actions.ravel()] = netlist.reduce(Gate.AND, rows)
+
+
 def _sole_action(body: Expr, domain: Domain) -> Atom | None:
-    """The action that `body` is about, if it is just one plain switch for each binding."""
+    """The action that `body` is about, if it is just one for each binding."""
     actions = [fluent.name for fluent in domain.of_kind(Kind.ACTION)]
     found = [atom for atom in body.atoms() if mentions(atom, domain, actions)]
     if len(found) != 1 or any(
@@ -88,16 +90,14 @@ def _sole_action(body: Expr, domain: Domain) -> Atom | None:
         for part in aggregation.walk()
     ):
         return None
-    fluent = domain.fluents[found[0].name]
-    is_switch = fluent.kind == Kind.ACTION and fluent.range == "bool" and not fluent.default
     is_plain = all(isinstance(term, Variable | Constant) for term in found[0].operands)
-    return found[0] if is_switch and is_plain else None
+    return found[0] if found[0].name in actions and is_plain else None
 
 
-def _assuming(expr: Expr, action: Atom, taken: bool) -> Expr:
+def _assuming(expr: Expr, action: Atom, value: Value) -> Expr:
     if expr is action:
-        return Constant(taken)
-    return expr.with_operands(*(_assuming(each, action, taken) for each in expr.operands))
+        return Constant(value)
+    return expr.with_operands(*(_assuming(each, action, value) for each in expr.operands))
 
 
 def possibly(expr: Expr, domain: Domain, hidden: Collection[str], holds: bool = True) -> Expr:

@@ -83,8 +83,11 @@ class ExpressionBuilder(Transformer):
         operator = "^" if sign == "&" else str(sign)
         if operator == "-":
             operator, right = "+", self.unary(sign, right)
-        # A long sum or conjunction stays one level deep.
-        if operator in _CHAINS and isinstance(left, Operation) and left.operator == operator:
+        # A long sum or conjunction stays shallow, and copying it stays cheap.
+        continues = (
+            operator in _CHAINS and isinstance(left, Operation) and left.operator == operator
+        )
+        if continues and len(left.operands) < 1000:
             return left.with_operands(*left.operands, right)
         return operation(operator, left, right, at=self.at(sign))
 

@@ -6,6 +6,7 @@ does not depend on has length 1, so nothing is grounded more often than it must 
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class Grounder:
             case Variable(name):
                 return self._members(dict(scope)[name])[self._axis(name, scope)]
             case Atom():
-                return self._atom(expr, scope)
+                return self.select(self.tables[expr.name, expr.primed], expr, scope)
             case Aggregation():
                 return self._aggregation(expr, scope)
             case Switch():
@@ -126,9 +127,9 @@ class Grounder:
         self.noise.append(self.netlist.inputs(shape, boolean=False))
         return self.noise[-1]
 
-    def _atom(self, atom: Atom, scope: TypedVariables) -> Ints:
-        fluent = self.problem.domain.fluents[atom.name]
-        index = []
+    def select(self, table: Ints, atom: Atom, scope: TypedVariables) -> Ints:
+        """The entries, of a table shaped like the atom's fluent, that its arguments pick."""
+        fluent, index = self.problem.domain.fluents[atom.name], []
         for place, (term, type_) in enumerate(zip(atom.operands, fluent.parameters, strict=True)):
             if isinstance(term, Variable):
                 index.append(self._axis(term.name, scope))
@@ -137,15 +138,13 @@ class Grounder:
             else:  # a computed argument: ground every value of it, then match
                 terms = [*atom.operands]
                 terms[place] = Variable(name := f"argument {len(scope)}")
-                options = self.ground(atom.with_operands(*terms), (*scope, (name, type_)))
-                return self._match(
-                    self.ground(term, scope),
-                    self._members(type_),
-                    np.moveaxis(options, -1, 0),
-                    atom.at,
+                each = self.select(
+                    table, replace(atom, operands=(*terms,)), (*scope, (name, type_))
                 )
+                options = np.moveaxis(each, -1, 0)
+                return self._match(self.ground(term, scope), self._members(type_), options, atom.at)
         shape = np.broadcast_shapes((1,) * len(scope), *(each.shape for each in index))
-        return np.reshape(self.tables[atom.name, atom.primed][tuple(index)], shape)
+        return np.reshape(table[tuple(index)], within_limit(shape, atom.at))
 
     def _match(
         self, subject: Ints, keys: Ints, results: Iterable[Ints], at: Location | None

@@ -12,7 +12,7 @@ import numpy as np
 
 from rrl_ros.kernels import Flags, Ints
 from rrl_ros.rddl.gates import Gate
-from rrl_ros.rddl.netlist import Netlist
+from rrl_ros.rddl.netlist import FALSE, Netlist
 
 _ASSOCIATIVE = {Gate.AND: Gate.AND, Gate.OR: Gate.OR, Gate.SUM: Gate.SUM, Gate.COUNT: Gate.SUM}
 CARRY_LIMIT = 64
@@ -62,29 +62,23 @@ class _Planner:
         self._steps: list[_Step] = []
 
     def _operands(self, node: int) -> list[int]:
-        return self._nodes.operands[
-            self._nodes.starts[node] : self._nodes.starts[node + 1]
-        ].tolist()
+        start, stop = self._nodes.starts[node : node + 2]
+        return self._nodes.operands[start:stop].tolist()
 
     def _support(self, node: int) -> list[int]:
-        pending, seen = [node], {node: None}
-        while pending:
-            fresh = [
-                each
-                for each in self._operands(pending.pop())
-                if self._acting[each] and each not in seen
-            ]
-            seen |= dict.fromkeys(fresh)
-            pending += fresh
-        return [each for each in seen if self._nodes.gates[each] == Gate.INPUT]
+        """The actions that a node depends on."""
+        reached, seen = [node], {node}
+        for each in reached:
+            for operand in self._operands(each):
+                if self._acting[operand] and operand not in seen:
+                    seen.add(operand)
+                    reached.append(operand)
+        return [each for each in reached if self._nodes.gates[each] == Gate.INPUT]
 
     def plan(self, constraints: list[int], actions: list[int], guards: list[int]) -> JointPlan:
         guard_of = dict(zip(actions, guards, strict=True))
-        order = [
-            node
-            for node in _ordered([*map(self._support, constraints), actions])
-            if node in guard_of
-        ]
+        supports = [*map(self._support, constraints), actions]
+        order = [node for node in _ordered(supports) if node in guard_of]
         for level, node in enumerate(order):
             self._known[node] = self._add(_Step(level))
         guard_steps = [self._step(guard_of[node]) for node in order]
@@ -118,10 +112,10 @@ class _Planner:
         if node in self._known:
             return self._known[node]
         gate = int(self._nodes.gates[node])
-        if not self._acting[node] or gate == Gate.INPUT:  # an action that is never legal stays 0
-            return self._parameters.setdefault(
-                node if gate != Gate.INPUT or not self._acting[node] else 0, _Step(-1)
-            )
+        if not self._acting[node]:
+            return self._parameters.setdefault(node, _Step(-1))
+        if gate == Gate.INPUT:  # an action that is never legal
+            return self._step(FALSE)
         if gate in _ASSOCIATIVE:
             *_, step = self._partial_results(node)
         else:
@@ -138,9 +132,8 @@ class _Planner:
 
     def _partial_results(self, node: int) -> Iterator[_Step]:
         gate = _ASSOCIATIVE[self._nodes.gates[node]]
-        result, *rest = sorted(
-            map(self._step, self._terms(node, gate)), key=lambda step: step.level
-        )
+        terms = map(self._step, self._terms(node, gate))
+        result, *rest = sorted(terms, key=lambda step: step.level)
         for term in rest:
             yield (result := self._gate(gate, result, term))
 
@@ -164,7 +157,7 @@ class _Planner:
 
     def _is_never_negative(self, node: int) -> bool:
         gate, operands = self._nodes.gates[node], self._operands(node)
-        if gate in (Gate.SUM, Gate.COUNT, Gate.PRODUCT, Gate.IF):
+        if gate in (Gate.SUM, Gate.COUNT, Gate.PRODUCT):
             return all(map(self._is_never_negative, operands))
         return bool(
             self._nodes.boolean[node]
@@ -180,9 +173,8 @@ def _ordered(supports: list[list[int]]) -> list[int]:
         if len(groups) > 1 or (support and support[0] not in group_of):
             merged = [node for group in groups.values() for node in group]
             group_of |= dict.fromkeys(merged, merged)
-    return [
-        node for group in {id(each): each for each in group_of.values()}.values() for node in group
-    ]
+    distinct = {id(group): group for group in group_of.values()}
+    return [node for group in distinct.values() for node in group]
 
 
 def _carried(steps: list[_Step], levels: int) -> list[list[int]]:

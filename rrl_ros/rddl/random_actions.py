@@ -1,6 +1,6 @@
 """Draws a legal set of actions, each as likely as any other."""
 
-from rrl_ros.kernels import Ints, Words, below, inlined, kernel
+from rrl_ros.kernels import Ints, below, inlined, kernel
 from rrl_ros.rddl.circuit import assign, settle
 from rrl_ros.rddl.engine import NOOP, Counter, Engine, legal_actions
 from rrl_ros.rddl.joint_actions import Diagram, Status, refresh, sample, set_parameter
@@ -14,11 +14,6 @@ def is_joint(diagram: Diagram) -> bool:
 
 
 @kernel
-def random_below(stream: Words, count: int) -> int:
-    return below(stream, count)
-
-
-@kernel
 def refresh_for_state(engine: Engine, diagram: Diagram) -> int:
     for slot, node in enumerate(diagram.plan.parameters):
         set_parameter(diagram, slot, engine.circuit.values[node])
@@ -26,16 +21,32 @@ def refresh_for_state(engine: Engine, diagram: Diagram) -> int:
 
 
 @kernel
-def random_joint_action(engine: Engine, diagram: Diagram, found: Ints) -> int:
+def random_action(engine: Engine, diagram: Diagram, found: Ints) -> int:
     """Fills `found`, and says how far. If nothing is legal, it does nothing."""
-    status = refresh_for_state(engine, diagram)
-    if status == Status.READY:
-        return sample(diagram, engine.stream, found)
-    return wander(engine, found) if status == Status.TOO_WIDE else 0
+    return draw_action(engine, diagram, found)
+
+
+@inlined
+def draw_action(engine: Engine, diagram: Diagram, found: Ints) -> int:
+    if is_joint(diagram):
+        return _draw_set(engine, diagram, found)
+    legal = engine.rules.possible
+    if not engine.rules.fixed:
+        legal = found[: legal_actions(engine, engine.rules, found)]
+    found[0] = legal[below(engine.stream, len(legal))] if len(legal) else NOOP
+    return 1
 
 
 @kernel
-def wander(engine: Engine, found: Ints) -> int:
+def _draw_set(engine: Engine, diagram: Diagram, found: Ints) -> int:
+    status = refresh_for_state(engine, diagram)
+    if status == Status.READY:
+        return sample(diagram, engine.stream, found)
+    return _wander(engine, found) if status == Status.TOO_WIDE else 0
+
+
+@kernel
+def _wander(engine: Engine, found: Ints) -> int:
     """For constraints too entangled to count: a Markov chain whose limit is uniform.
 
     It flips one or two actions at a time. Until it is legal it takes every flip; from then on,

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Ints, below, inlined, kernel
+from rrl_ros.kernels import Floats, Ints, inlined, kernel
 from rrl_ros.rddl.batch import Batch, choose_by_guards, load_states, step_lanes
-from rrl_ros.rddl.engine import FIRST_STATE, Engine, is_terminal, legal_actions, set_state, step
+from rrl_ros.rddl.engine import FIRST_STATE, Engine, is_terminal, set_state, step
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.joint_actions import Diagram, Status, refresh, sample, set_parameter
 from rrl_ros.rddl.lanes import ALL, LANES, has, value_in
-from rrl_ros.rddl.random_actions import is_joint, random_joint_action
+from rrl_ros.rddl.random_actions import draw_action, is_joint, random_action
 from rrl_ros.rddl.simulator import Simulator
 
 
@@ -46,15 +46,8 @@ def _play(engine: Engine, diagram: Diagram, random: bool, found: Ints, returns: 
         for _ in range(engine.horizon):
             if is_terminal(engine):
                 break
-            actions = found[:0]
-            if random and is_joint(diagram):
-                actions = found[: random_joint_action(engine, diagram, found)]
-            elif random:
-                legal = engine.rules.possible
-                if not engine.rules.fixed:
-                    legal = found[: legal_actions(engine, engine.rules, found)]
-                actions = legal[below(engine.stream, len(legal)) :][:1]
-            returns[episode] += step(engine, actions)
+            count = draw_action(engine, diagram, found) if random else 0
+            returns[episode] += step(engine, found[:count])
             steps += 1
     return steps
 
@@ -105,7 +98,7 @@ def _choose_jointly(
             for variable in range(len(engine.change)):
                 engine.change[variable] = value_in(batch.lanes, FIRST_STATE + variable, lane)
             set_state(engine, engine.change)
-            size = random_joint_action(engine, diagram, found)
+            size = random_action(engine, diagram, found)
         for place in range(size):
             batch.actions[count + place], batch.actors[count + place] = found[place], lane
         count += size

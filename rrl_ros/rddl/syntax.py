@@ -87,6 +87,18 @@ def atom(name: str, *variables: str) -> Atom:
     return Atom(name, operands=tuple(map(Variable, variables)))
 
 
+def conjuncts(expr: Expr, scope: TypedVariables = ()) -> Iterator[tuple[Expr, TypedVariables]]:
+    """The parts that must each hold, for every binding of their scope."""
+    match expr:
+        case Operation("^"):
+            for operand in expr.operands:
+                yield from conjuncts(operand, scope)
+        case Aggregation("forall", variables):
+            yield from conjuncts(expr.operands[0], scope + variables)
+        case _:
+            yield expr, scope
+
+
 class Ground(NamedTuple):
     """A fluent applied to objects."""
 

@@ -1,13 +1,14 @@
 """Asks the policy what to do next, and knows when to stop trying."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from rrl_ros.domains.service_robot import job
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
-from rrl_ros.rddl.simulator import NOTHING
+from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.perception import Beliefs
@@ -62,9 +63,9 @@ class Executive:
     def __init__(self, briefing: Briefing, policy: Policy, seed: int = 0) -> None:
         problem = job(briefing.robot, list(briefing.tables), briefing.people, briefing.items)
         self._agent, self._briefing = Agent(policy.player(problem), seed), briefing
-        self._variables = {
-            each: place for place, each in enumerate(self._agent.simulator.variables)
-        }
+        variables = self._agent.simulator.names.variables
+        self._variables = {variable: place for place, variable in enumerate(variables)}
+        self._facts = frozenset[Ground]()
         self._tried: Counter[tuple[frozenset[Ground], Ground]] = Counter()
         self._failed: Counter[tuple[str, ...]] = Counter()
         self._work: set[str] = set()
@@ -74,38 +75,44 @@ class Executive:
 
     def decide(self, beliefs: Beliefs) -> Decision:
         self._track_progress(beliefs)
-        facts = frozenset(fact for fact in beliefs.facts if not self._is_given_up(fact))
-        state = self._agent.simulator.state * 0
-        state[[self._variables[fact] for fact in facts]] = 1
+        self._facts = self._facts_to_act_on(beliefs)
+        state = np.zeros(len(self._variables))
+        state[[self._variables[fact] for fact in self._facts]] = 1
         self._agent.simulator.state = state
-
-        def is_allowed(action: Ground) -> bool:
-            decision = Decision(action, 0.0)
-            if action == NOTHING:  # waiting serves nobody who is already waiting
-                return not self._work
-            is_unfound = decision.skill == "move" and decision.arguments[0] in unfound
-            return (
-                decision.skill in self._briefing.skills
-                and not is_unfound
-                and self._tried[facts, action] < ATTEMPTS
-                and self._failed[decision.skill, *decision.arguments] < ATTEMPTS
-            )
-
-        unfound = set(self._briefing.people) - set(beliefs.people())
-        decision = Decision(*self._agent.choose(is_allowed))
-        self._tried[facts, decision.action] += 1
+        decision = Decision(*self._agent.choose(self._is_allowed))
+        self._tried[self._facts, decision.action] += 1
         return decision
+
+    def _facts_to_act_on(self, beliefs: Beliefs) -> frozenset[Ground]:
+        """Work that was given up is left out, but an item in the hand must still go somewhere."""
+        facts = {fact for fact in beliefs.facts if not self._is_given_up(fact)}
+        tables = [each for each in self._briefing.tables if self._failed["move", each] < ATTEMPTS]
+        for item in self.given_up:
+            if tables and beliefs.hold("holding", self._briefing.robot, item):
+                facts.add(Ground("goal_object_at", (item, tables[0])))
+        return frozenset(facts)
+
+    def _is_allowed(self, action: Ground) -> bool:
+        if action == NOTHING:  # waiting serves nobody who is already waiting
+            return not self._work
+        decision = Decision(action, 0.0)
+        place = decision.arguments[0] if decision.skill == "move" else ""
+        is_known = (
+            place not in self._briefing.people or Ground("person_at", (place, place)) in self._facts
+        )
+        return (
+            decision.skill in self._briefing.skills
+            and is_known
+            and self._tried[self._facts, action] < ATTEMPTS
+            and self._failed[decision.skill, *decision.arguments] < ATTEMPTS
+        )
 
     def report(self, decision: Decision, outcome: Outcome, beliefs: Beliefs) -> None:
         key = (decision.skill, *decision.arguments)
         if outcome.code == ErrorCode.NONE:
             del self._failed[key]
         elif outcome.code in _NOBODYS_FAULT:
-            self._tried.subtract(
-                each
-                for each in list(self._tried)
-                if each[1] == decision.action and self._tried[each] > 0
-            )
+            self._tried[self._facts, decision.action] -= 1
         else:
             self._failed[key] += 1
             self._last_failure = f"could not {decision}: {outcome.message}"
@@ -126,18 +133,12 @@ class Executive:
         if work != self._work or not work:
             self._tried.clear()
         self._work = work
-        for name, skill in self._skills_needed(beliefs):
-            if name in self._work and skill not in self._briefing.skills:
-                self._give_up({name}, f"{self._briefing.robot} cannot {skill}")
+        for name, objects in sorted(beliefs.facts):
+            if name in _NEEDS and _NEEDS[name] not in self._briefing.skills:
+                reason = f"{self._briefing.robot} cannot {_NEEDS[name]}"
+                self._give_up(self._work & {objects[0]}, reason)
         if self._tried.total() > _DECISIONS_WITHOUT_PROGRESS:
             self._give_up(self._work, self._last_failure or "the policy made no progress")
-
-    def _skills_needed(self, beliefs: Beliefs) -> Iterator[tuple[str, str]]:
-        return (
-            (fact.objects[0], _NEEDS[fact.name])
-            for fact in sorted(beliefs.facts)
-            if fact.name in _NEEDS
-        )
 
     def _give_up(self, names: set[str], reason: str) -> None:
         self.given_up |= dict.fromkeys(sorted(names), reason)

@@ -26,7 +26,7 @@ def test_each_bundled_instance_is_its_generators_with_seed_0(name):
 )  # fmt: skip
 def test_sizes_are_those_of_the_thesis(name, actions, horizon):
     simulator = Simulator(generate(name, 3))
-    assert (len(simulator.actions), simulator.engine.horizon) == (actions, horizon)
+    assert (simulator.action_count, simulator.engine.horizon) == (actions, horizon)
 
 
 @pytest.mark.parametrize(

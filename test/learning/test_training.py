@@ -103,10 +103,10 @@ def test_hidden_facts_and_names_make_no_difference(thesis_policy, tmp_path):
     knowing = thesis_policy.agent(SERVICE / "domain.rddl", SERVICE / "sr3_11.rddl")
     unknowing, world = thesis_policy.agent(SERVICE / "domain.rddl", blind), knowing.simulator
     for _ in range(60):
-        state = world.describe(world.state)
+        state = world.names.describe(world.state)
         action = knowing.sample_action(state)
         renamed = unknowing.sample_action(
             {key.replace("wp", "spot"): v for key, v in state.items()}
         )
         assert [key.replace("spot", "wp") for key in renamed] == list(action)
-        world.step(place for place, each in enumerate(world.actions) if each.key in action)
+        world.step(place for place, each in enumerate(world.names.actions) if each.key in action)

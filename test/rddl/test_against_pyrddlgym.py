@@ -96,16 +96,18 @@ def test_it_agrees_with_pyrddlgym(instance):
     domain, random = instance.with_name("domain.rddl"), np.random.default_rng(0)
     outcomes, theirs = Outcomes(domain, instance), pyRDDLGym.make(str(domain), str(instance))
     ours, scores = outcomes.simulator, defaultdict(list)
-    names = np.array([*(each.name for each in ours.variables), "reward"])
-    state = ours.read(theirs.reset(seed=0)[0])
+    names = np.array([*(each.name for each in ours.names.variables), "reward"])
+    state = ours.names.read(theirs.reset(seed=0)[0])
     assert state.tolist() == ours.state.tolist()
     for _ in range(40):
         ours.state = state
         if "state-action-constraints" not in domain.read_text(errors="replace"):  # it ignores them
             compare_legality(ours, theirs, state, random)
         actions = ours.random_action()
-        described, reward, terminated, truncated, _ = theirs.step(ours.describe_action(actions))
-        seen, drawn = np.append(ours.read(described), reward), outcomes.draw(state, actions)
+        described, reward, terminated, truncated, _ = theirs.step(
+            ours.names.describe_action(actions)
+        )
+        seen, drawn = np.append(ours.names.read(described), reward), outcomes.draw(state, actions)
         for _ in range(200):  # a rare outcome looks impossible at first
             if not (
                 unexplained := (drawn.std(axis=0) < 1e-9) & ~np.isclose(drawn[0], seen, atol=1e-6)
@@ -120,7 +122,7 @@ def test_it_agrees_with_pyrddlgym(instance):
         ours.state = state = seen[:-1]
         assert ours.terminal == terminated
         if terminated or truncated:
-            state = ours.read(theirs.reset()[0])
+            state = ours.names.read(theirs.reset()[0])
     for name, steps in scores.items():
         deviation, variance = np.sum(steps, axis=0)
         largest = max(abs(each) for each, _ in steps)  # one rare outcome proves nothing
@@ -129,10 +131,10 @@ def test_it_agrees_with_pyrddlgym(instance):
 
 def compare_legality(ours, theirs, state, random):
     def is_legal_there(actions):
-        prepared = theirs.sampler.prepare_actions_for_sim(ours.describe_action(actions))
+        prepared = theirs.sampler.prepare_actions_for_sim(ours.names.describe_action(actions))
         return theirs.sampler.check_action_preconditions(prepared, silent=True)
 
-    legal, count = ours.legal_actions(), len(ours.actions)
+    legal, count = ours.legal_actions(), len(ours.names.actions)
     for action in {*random.permutation(legal)[:2], *random.integers(count, size=2)}:
         assert is_legal_there([action]) == (action in legal)
     together = ours.random_action()

@@ -132,6 +132,13 @@ def test_actions_of_other_ranges(action, constraints, sets, best):
     assert max(simulator.step(simulator.random_action()) for _ in range(8 * sets)) == best
 
 
+def test_an_int_action_may_have_hundreds_of_values():
+    simulator = shop(
+        ["forall_{?g : good} [buy(?g) >= 0 ^ buy(?g) < 900];"], most=1, action="int, default = 0"
+    )
+    assert simulator.step(simulator.best_action(np.arange(simulator.action_count))) == 899
+
+
 def test_an_int_action_without_bounds_is_refused():
     with pytest.raises(InputError, match="needs preconditions that keep it between"):
         shop(["forall_{?g : good} [buy(?g) >= 0];"], action="int, default = 0")

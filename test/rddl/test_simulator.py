@@ -12,7 +12,7 @@ HALL, PORCH, ATTIC = 1, 2, 3
 
 
 def legal(simulator, **options):
-    return [str(simulator.actions[action]) for action in simulator.legal_actions(**options)]
+    return [str(simulator.names.actions[action]) for action in simulator.legal_actions(**options)]
 
 
 def test_a_worked_episode():
@@ -25,7 +25,7 @@ def test_a_worked_episode():
         1.5,
         1,
     ]
-    assert lamps.describe(lamps.state) == {
+    assert lamps.names.describe(lamps.state) == {
         "lit___hall": False,
         "lit___porch": True,
         "lit___attic": True,

@@ -6,7 +6,7 @@ from rehearsal import Rehearsal
 
 from rrl_ros.files import bundled
 from rrl_ros.robot.failures import ErrorCode
-from rrl_ros.robot.geometry import Pose
+from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.skills.execution import Execution
 from rrl_ros.scenario.scenario import read_scenario
 
@@ -90,6 +90,25 @@ def test_a_missing_item_fails_its_own_request_and_no_other(room, policy):
     assert [each["reason"] for each in result["failures"]] == [
         "could not pick up mug: it does not see mug at sideboard"
     ]
+
+
+def test_an_item_that_cannot_be_delivered_is_put_down_so_that_the_next_can(tmp_path, policy):
+    path = write_scenario(
+        tmp_path,
+        robots={"tiago": [0, 0]},
+        tables={"desk": [2, 0], "shelf": [0, 3]},
+        people={"ana": [-2, 0]},
+        items={"tea": "desk", "cake": "desk"},
+        requests=[{"bring": "tea", "to": "shelf"}, {"bring": "cake", "to": "ana", "at": 200}],
+    )
+    scenario = read_scenario(path)
+    crate = Box(scenario.surfaces["shelf"].stand, 0.5, 0.5, 0.5)
+    briefing = replace(scenario.site.briefing, furniture={"crate": crate})
+    result = Rehearsal(replace(scenario, site=replace(scenario.site, briefing=briefing))).serve(
+        policy
+    )
+    assert result["served"] == 1
+    assert "the way to shelf is blocked" in result["failures"][0]["reason"]
 
 
 def test_a_robot_without_the_skill_gives_up(room, policy):
