@@ -30,6 +30,7 @@ def job(
     people: Sequence[str],
     items: Mapping[str, str],
     errands: Sequence[Errand] = (),
+    calling: float = 0.3,
 ) -> Problem:
     """Each table and person has the waypoint of their own name. The robot's is anywhere else."""
 
@@ -42,7 +43,7 @@ def job(
         *(fact("TABLE_AT", table) for table in tables),
         *(fact("PERSON_IS_AT", person, person) for person in people),
         *(
-            fact("PROB_NEED_ASSISTANCE", name, value=0.3 if rank else 0.5)
+            fact("PROB_NEED_ASSISTANCE", name, value=calling if rank else 0.5)
             for rank, name in enumerate(callers)
         ),
         *(placed(HIDDEN[1:], by, item, to) for item, to, by in errands if by),
@@ -72,11 +73,12 @@ def generate(
     requests: Count | None = None,
     carried: Share = 0.0,
     known: Share = 0.0,
+    calling: Share = 0.3,
 ) -> Problem:
     """Each person in turn asks for two items; by default all items are asked for.
 
     `carried` is the share of items that start with a person, and `known` that of the requests
-    that need no talk.
+    that need no talk. `calling` is the chance of a call in each step; the first person's is 0.5.
     """
     random, names, surfaces = Random(seed), numbered("person", people), numbered("table", tables)
     whereabouts = {
@@ -92,4 +94,4 @@ def generate(
         errands.append(
             Errand(item, to, None if random.random() < known else names[number // 2 % people])
         )
-    return job("tiago", surfaces, names, whereabouts, errands)
+    return job("tiago", surfaces, names, whereabouts, errands, calling)

@@ -10,6 +10,7 @@ from rrl_ros.kernels import source_digest
 from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.storage import load, save
 from rrl_ros.learning.training import Progress, train
+from rrl_ros.rddl.problem import Problem
 
 SETTINGS = Settings(episodes=8000, validation_episodes=160)
 
@@ -30,12 +31,13 @@ def is_cached() -> bool:
     return True
 
 
+def _small_problem(seed: int) -> Problem:
+    """Mostly, calls are rare: else it pays to wait beside someone who has not called yet."""
+    sizes = {"people": 2 + seed % 2, "items": 4 + seed % 3, "tables": 3 + seed % 3}
+    calling = 0.08 if seed % 4 else 0.3
+    return generate(seed, **sizes, requests=2 + seed % 5, carried=0.25, known=0.2, calling=calling)
+
+
 def train_default_policy(progress: Progress = lambda episodes, mean_return: None) -> None:
-    """On small problems, with two or three people and four to six items."""
-    problems = [
-        generate(
-            seed, 2 + seed % 2, 4 + seed % 3, 3 + seed % 3, 2 + seed % 5, carried=0.25, known=0.2
-        )
-        for seed in range(40)
-    ]
+    problems = [_small_problem(seed) for seed in range(40)]
     save(train(problems, SETTINGS, hidden=HIDDEN, progress=progress).policy, cached_folder())
