@@ -29,7 +29,6 @@ def simulate(
     """Play a baseline policy."""
     import numpy as np
 
-    from rrl_ros.rddl.engine import Counter
     from rrl_ros.rddl.problem import load_problem
     from rrl_ros.rddl.rollouts import play_baseline, summarise
     from rrl_ros.rddl.simulator import Simulator
@@ -47,7 +46,5 @@ def simulate(
             part[:], taken = play_baseline(simulator, len(part), random=random, batch=batch)
             steps, seconds = steps + taken, seconds + time.perf_counter() - began
             progress(first + len(part))
-    counts = {"steps": steps, "seconds": seconds, "blocked_steps": simulator.count(Counter.BLOCKED)}
-    rarer = {"illegal_steps": Counter.ILLEGAL, "nearly_uniform_steps": Counter.APPROXIMATE}
-    counts |= {key: simulator.count(each) for key, each in rarer.items() if simulator.count(each)}
+    counts = {"steps": steps, "seconds": seconds, "blocked_steps": 0} | simulator.mishaps()
     report(summarise(returns) | counts, as_json=as_json)

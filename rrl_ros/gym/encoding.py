@@ -22,9 +22,11 @@ class Encoding:
     flag for each of `action_names`, which then leaves out doing nothing.
     """
 
-    def __init__(self, domain: Name, instance: Name, hide: Collection[str]) -> None:
-        problem = load_problem(domain, instance)
-        self.simulator = simulator = Simulator(problem, hidden=hide)
+    def __init__(self, domain: Name, instance: Name | int, hide: Collection[str]) -> None:
+        problem = load_problem(domain, str(instance))
+        self.simulator = simulator = Simulator(
+            problem, hidden=[hide] if isinstance(hide, str) else hide
+        )
         self.concurrent = problem.instance.concurrency != 1 and simulator.action_count > 1
         ranges = [problem.domain.fluents[each.name].range for each in simulator.names.variables]
         if not ranges:
@@ -60,11 +62,9 @@ class Encoding:
         """For `count` environments: each action taken, after the environment that takes it."""
         given, size = np.asarray(actions), len(self.action_names)
         shape, most = ((count, size), 1) if self.concurrent else ((count,), size - 1)
-        if (
-            given.size != np.prod(shape)
-            or not ((given >= 0) & (given <= most) & (given % 1 == 0)).all()
-        ):
-            raise InputError(f"the action is not in {self.action_space}")
+        fits = given.size == np.prod(shape) and given.dtype.kind in "biuf"
+        if not (fits and ((given >= 0) & (given <= most) & (given % 1 == 0)).all()):
+            raise InputError(f"expected {count} action{'s' * (count > 1)} in {self.action_space}")
         if not self.concurrent:
             return np.arange(count), given.reshape(shape).astype(np.intp)
         actors, flags = np.nonzero(given.reshape(shape))

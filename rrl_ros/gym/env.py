@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rrl_ros.gym.encoding import Encoding
-from rrl_ros.kernels import Flags
+from rrl_ros.kernels import Flags, random_stream
 from rrl_ros.rddl.catalog import Name
 from rrl_ros.rddl.engine import Counter
 
@@ -17,10 +17,15 @@ class RddlEnv(gymnasium.Env[NDArray[Any], Any]):
     """`info` has `action_mask`, and `failed` if the action was illegal or was blocked."""
 
     def __init__(
-        self, domain: Name, instance: Name, hide: Collection[str] = (), render_mode: None = None
+        self,
+        domain: Name,
+        instance: Name | int,
+        hide: Collection[str] = (),
+        render_mode: None = None,
     ) -> None:
         self._encoding = encoding = Encoding(domain, instance, hide)
         self._simulator, self._time = encoding.simulator, 0
+        self._own_luck, self.horizon = random_stream(0), encoding.simulator.engine.horizon
         self.observation_space, self.action_space = (
             encoding.observation_space,
             encoding.action_space,
@@ -35,6 +40,7 @@ class RddlEnv(gymnasium.Env[NDArray[Any], Any]):
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         super().reset(seed=seed)
         self._simulator.seed(int(self.np_random.integers(1 << 63)))
+        self._own_luck = random_stream(int(self.np_random.integers(1 << 63)))
         self._simulator.reset()
         self._time = 0
         return self._encoding.observe(self._simulator.state), self._info(failed=False)
@@ -53,7 +59,7 @@ class RddlEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def sample_legal_action(self) -> Any:
         """Uniform over the legal actions. A mask cannot say which may be taken together."""
-        chosen = self._simulator.random_action()
+        chosen = self._simulator.random_action(self._own_luck)
         if not self._encoding.concurrent:
             return int(chosen.sum())
         return np.isin(np.arange(1, len(self.action_names) + 1), chosen).astype(np.int8)

@@ -36,7 +36,12 @@ class RddlVectorEnv(VectorEnv[Arrays, Arrays, Arrays]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
     def __init__(
-        self, domain: Name, instance: Name, num_envs: int = LANES, hide: Collection[str] = ()
+        self,
+        domain: Name,
+        instance: Name | int,
+        num_envs: int = LANES,
+        hide: Collection[str] = (),
+        render_mode: None = None,
     ) -> None:
         if num_envs < 1:
             raise InputError("num_envs must be at least 1")
@@ -64,14 +69,17 @@ class RddlVectorEnv(VectorEnv[Arrays, Arrays, Arrays]):
     ) -> tuple[Arrays, dict[str, Any]]:
         super().reset(seed=seed)
         self._simulator.seed(int(self.np_random.integers(1 << 63)))
-        self._ended[:] = True
-        self._advance(*np.zeros((2, 0), np.intp))
-        self._ended[:] = False
+        wanted = np.broadcast_to((options or {}).get("reset_mask", True), self.num_envs).astype(
+            np.bool_
+        )
+        self._advance(*np.zeros((2, 0), np.intp), resetting=wanted, resting=np.ones_like(wanted))
+        self._ended &= ~wanted
         return self._encoding.observe(self._rows.states), self._info()
 
     def step(self, actions: Arrays) -> tuple[Arrays, Arrays, Arrays, Arrays, dict[str, Any]]:
         rows = self._rows
-        self._advance(*self._encoding.chosen(actions, self.num_envs))
+        chosen = self._encoding.chosen(actions, self.num_envs)
+        self._advance(*chosen, resetting=self._ended, resting=self._ended)
         truncated = (self._time >= self._simulator.engine.horizon) & ~rows.terminal
         self._ended = rows.terminal | truncated
         observations = self._encoding.observe(rows.states)
@@ -80,14 +88,14 @@ class RddlVectorEnv(VectorEnv[Arrays, Arrays, Arrays]):
     def action_masks(self) -> Flags:
         return self._encoding.mask_for_sb3(self._rows.legal)
 
-    def _advance(self, actors: Longs, actions: Longs) -> None:
+    def _advance(self, actors: Longs, actions: Longs, *, resetting: Flags, resting: Flags) -> None:
         engine, rows = self._simulator.engine, self._rows
-        rows.states[self._ended] = engine.initial_state
-        self._time = np.where(self._ended, 0, self._time + 1)
+        rows.states[resetting] = engine.initial_state
+        self._time = np.where(resetting, 0, self._time + ~resting)
         too_many = np.bincount(actors, minlength=self.num_envs) > engine.concurrency
         kept = ~too_many[actors]
-        _step_all(engine, self._simulator.batch, actors[kept], actions[kept], self._ended, rows)
-        rows.failed[too_many & ~self._ended] = True
+        _step_all(engine, self._simulator.batch, actors[kept], actions[kept], resting, rows)
+        rows.failed[too_many & ~resting] = True
         self._simulator.check_defined()
 
     def _info(self) -> dict[str, Any]:

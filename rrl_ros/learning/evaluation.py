@@ -1,6 +1,7 @@
 """Plays a policy without learning, and sums up."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -23,6 +24,7 @@ def evaluate(
     """Play `episodes` on each problem."""
     returns: list[float] = []
     goals: list[int] = []
+    mishaps: Counter[str] = Counter()
     solved, steps, seconds, has_goals = 0, 0, 0.0, False
     for problem, its_seed in zip(
         problems, np.random.SeedSequence(seed).spawn(len(problems)), strict=True
@@ -40,7 +42,8 @@ def evaluate(
             solved += int((outcomes.goals == len(player.task.goals)).sum())
             steps += int(outcomes.steps.sum())
             progress(len(returns))
+        mishaps.update(player.task.simulator.mishaps())
     summary = summarise(np.array(returns)) | {"seconds_per_decision": seconds / max(1, steps)}
     if has_goals:
         summary |= {"success_rate": solved / len(returns), "goals": float(np.mean(goals))}
-    return summary
+    return summary | mishaps

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rrl_ros.errors import InputError
 from rrl_ros.kernels import Flags, Floats, Ints, inlined
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.matcher import Facts
@@ -45,6 +46,9 @@ def make_task(problem: Problem, vocabulary: Vocabulary) -> Task:
     hidden = [name for name in vocabulary.hidden if name in domain.fluents]
     simulator = Simulator(problem, hidden=hidden, probes=visible + scoring)
     predicates, scores = simulator.probes[: len(visible)], simulator.probes[len(visible) :]
+    if not simulator.terminal and not len(simulator.legal_actions(visible=True)):
+        cause = "the first step needs several actions at once, and a policy takes only one"
+        raise InputError(cause, problem.instance.at)
     # A goal that nothing can reveal has the same node now and in the next step.
     goals = [
         achieved[(simulator.engine.circuit.values[now] == 1.0) | (now != later)]

@@ -3,8 +3,10 @@
 import hashlib
 import io
 import json
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, ValidationError
@@ -14,7 +16,7 @@ from rrl_ros.errors import InputError, Location
 from rrl_ros.files import MEGABYTE, read_text, write_atomically
 from rrl_ros.learning.features import block_signatures
 from rrl_ros.learning.policy import Policy
-from rrl_ros.learning.vocabulary import Vocabulary
+from rrl_ros.learning.vocabulary import Signatures, Vocabulary
 from rrl_ros.logic.literals import Literal, in_order
 from rrl_ros.logic.matcher import LONGEST_PLAN, plan
 
@@ -107,29 +109,21 @@ def _read_manifest(path: Path) -> _Manifest:
 
 def _is_sound(manifest: _Manifest) -> bool:
     """Kernels check no bounds, so nothing may reach them that points outside its table."""
-    vocabulary = manifest.vocabulary
+    vocabulary, signatures = manifest.vocabulary, block_signatures(manifest.vocabulary)
+    if len(signatures) != len(manifest.features):
+        return False
+    for goal in vocabulary.goals:
+        types = dict(goal.variables)
+        is_typed = _are_typed(goal.given + goal.target, vocabulary.fluents, types)
+        if not (is_typed and {*types.values()} <= {*vocabulary.types}):
+            return False
+    for signature, block in zip(signatures, manifest.features, strict=True):
+        terms = {type_: type_ for type_ in vocabulary.types} | dict(enumerate(signature))
+        if block[:1] != [[]] or not _are_typed(chain(*block), vocabulary.predicates, terms):
+            return False
+    plans = (plan(frozenset(each), vocabulary.ranges) for each in chain(*manifest.features))
+    return all(len(steps) <= LONGEST_PLAN // 2 for steps in plans)
 
-    def is_typed(literal: Literal, known: dict, terms: dict) -> bool:
-        return known.get(literal.predicate) == tuple(map(terms.get, literal.terms))
 
-    signatures = block_signatures(vocabulary)
-    free = {type_: type_ for type_ in vocabulary.types}
-    return (
-        all(
-            is_typed(literal, vocabulary.fluents, dict(goal.variables))
-            for goal in vocabulary.goals
-            for literal in goal.given + goal.target
-        )
-        and all(type_ in free for goal in vocabulary.goals for _, type_ in goal.variables)
-        and len(signatures) == len(manifest.features)
-        and all(block[:1] == [[]] for block in manifest.features)
-        and all(
-            all(
-                is_typed(each, vocabulary.predicates, free | dict(enumerate(signature)))
-                for each in feature
-            )
-            and len(plan(frozenset(feature), vocabulary.ranges)) <= LONGEST_PLAN // 2
-            for signature, block in zip(signatures, manifest.features, strict=True)
-            for feature in block
-        )
-    )
+def _are_typed(literals: Iterable[Literal], known: Signatures, types: Mapping[Any, str]) -> bool:
+    return all(known.get(each.predicate) == tuple(map(types.get, each.terms)) for each in literals)

@@ -11,7 +11,7 @@ from rrl_ros.kernels import Ints
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.grounding import Grounder, within_limit
 from rrl_ros.rddl.netlist import TRUE
-from rrl_ros.rddl.syntax import Atom, Fluent, Kind, Operation, Value, conjuncts
+from rrl_ros.rddl.syntax import Aggregation, Atom, Fluent, Kind, Operation, Value, conjuncts
 
 VALUE_LIMIT = 1000
 """The most values that an int action may have."""
@@ -65,8 +65,8 @@ def default_of(fluent: Fluent) -> Value:
 def _other_values(fluent: Fluent, grounder: Grounder) -> list[Value]:
     values: list[Value] = [False, True]
     if fluent.range == "int":
-        bounds = [*_bounds(fluent, grounder), (-math.inf, math.inf)]
-        low, high = max(low for low, _ in bounds), min(high for _, high in bounds)
+        low = max(_bounds(fluent, grounder, ">"), default=-math.inf)
+        high = min(_bounds(fluent, grounder, "<", of_sums=low >= 0), default=math.inf)
         if not high - low < VALUE_LIMIT:
             raise InputError(
                 f"the int action '{fluent.name}' needs preconditions that keep it between two "
@@ -79,29 +79,28 @@ def _other_values(fluent: Fluent, grounder: Grounder) -> list[Value]:
     return [value for value in values if value != default_of(fluent)]
 
 
-def _bounds(fluent: Fluent, grounder: Grounder) -> Iterator[tuple[float, float]]:
-    """From preconditions such as `forall_{?x : t} [amount(?x) <= MOST(?x)]`."""
+def _bounds(
+    fluent: Fluent, grounder: Grounder, sign: str, *, of_sums: bool = False
+) -> Iterator[float]:
+    """From preconditions such as `forall_{?x : t} [amount(?x) <= MOST(?x)]`, or on their sum."""
     domain = grounder.problem.domain
     for body, scope in (part for each in domain.constraints for part in conjuncts(each)):
         if not isinstance(body, Operation) or body.operator not in ("<", "<=", ">", ">="):
             continue
+        side, limit = body.operands[:: 1 if body.operator[0] == sign else -1]
         variables = {name for name, _ in scope}
-        left, right = body.operands
-        for side, other, sign in ((left, right, "<"), (right, left, ">")):
-            is_about_all = (
-                isinstance(side, Atom)
-                and side.name == fluent.name
-                and len(variables & {getattr(term, "name", None) for term in side.operands})
-                == len(side.operands)
-            )
-            if is_about_all and all(
-                domain.fluents[each.name].kind == Kind.NON_FLUENT for each in other.atoms()
-            ):
-                nodes = grounder.ground(other, scope)
-                limits = grounder.netlist.nodes.constants[nodes]
-                is_upper = body.operator[0] == sign
-                yield (
-                    (-math.inf, limits.max(initial=0))
-                    if is_upper
-                    else (limits.min(initial=0), math.inf)
-                )
+        if of_sums and isinstance(side, Aggregation) and side.operator == "sum":
+            variables |= {name for name, _ in side.variables}
+            (side,) = side.operands
+        covered = variables & {getattr(term, "name", None) for term in side.operands}
+        is_about_all = (
+            isinstance(side, Atom)
+            and side.name == fluent.name
+            and len(covered) == len(side.operands)
+        )
+        if is_about_all and all(
+            domain.fluents[each.name].kind == Kind.NON_FLUENT for each in limit.atoms()
+        ):
+            nodes = grounder.ground(limit, scope)
+            limits = grounder.netlist.nodes.constants[nodes]
+            yield limits.max(initial=0) if sign == "<" else limits.min(initial=0)

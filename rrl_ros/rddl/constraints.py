@@ -22,6 +22,7 @@ from rrl_ros.rddl.syntax import (
     Value,
     Variable,
     conjuncts,
+    operation,
 )
 
 
@@ -42,7 +43,32 @@ def split_constraints(domain: Domain) -> tuple[list[Expr], list[Expr]]:
         for body, scope in conjuncts(constraint):
             whole = Aggregation("forall", scope, operands=(body,), at=body.at) if scope else body
             (preconditions if mentions(body, domain, actions) else invariants).append(whole)
-    return preconditions, invariants
+    endings = [part for each in domain.termination for part in _disjuncts(each)]
+    # A bound whose crossing is listed under `termination` ends the episode, and blocks nothing.
+    return preconditions, [each for each in invariants if not _negations(each) & {*endings}]
+
+
+def _disjuncts(expr: Expr) -> list[Expr]:
+    if isinstance(expr, Operation) and expr.operator == "|":
+        return [part for operand in expr.operands for part in _disjuncts(operand)]
+    return [expr]
+
+
+def _negations(expr: Expr) -> set[Expr]:
+    """The usual ways to write the opposite."""
+    match expr:
+        case Operation("~"):
+            return {*expr.operands}
+        case Operation("<=" | ">=" | "<" | ">" as operator, operands=(left, right)):
+            flipped = operator[0] + "=" * (len(operator) == 1)
+            opposite = flipped.translate(str.maketrans("<>", "><"))
+            return {operation(flipped, right, left), operation(opposite, left, right)}
+        case Aggregation("forall", variables):
+            return {
+                Aggregation("exists", variables, operands=(each,))
+                for each in _negations(expr.operands[0])
+            }
+    return {operation("~", expr)}
 
 
 def ground_legality(grounder: Grounder, preconditions: list[Expr], switches: Switches) -> Legality:

@@ -1,5 +1,6 @@
 """Builds expressions as the parser reduces them."""
 
+import sys
 from pathlib import Path
 
 from lark import Token, Transformer, v_args
@@ -17,7 +18,10 @@ from rrl_ros.rddl.syntax import (
     operation,
 )
 
-NESTING_LIMIT = 200
+NESTING_LIMIT = 1000
+# Passes over an expression recurse, through several frames for each level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * NESTING_LIMIT))
+
 DISTRIBUTIONS = {
     "KronDelta": 1, "DiracDelta": 1, "Bernoulli": 1, "Uniform": 2, "Normal": 2, "Exponential": 1,
     "Weibull": 2, "Geometric": 1, "Poisson": 1, "Binomial": 2, "Gamma": 2, "Beta": 2,

@@ -143,7 +143,7 @@ def _function(gate: int, x: float, y: float) -> float:
         else np.arccos(x) if gate == Gate.ACOS else np.arctan(x) if gate == Gate.ATAN
         else np.sinh(x) if gate == Gate.SINH else np.cosh(x) if gate == Gate.COSH
         else np.tanh(x) if gate == Gate.TANH else np.power(x, y) if gate == Gate.POW
-        else np.hypot(x, y) if gate == Gate.HYPOT else np.nan if y == 0.0
+        else np.hypot(x, y) if gate == Gate.HYPOT else np.nan if y == 0.0 or abs(x) > 2.0**53
         else x // y if gate == Gate.DIV else x % y
     )
     # fmt: on

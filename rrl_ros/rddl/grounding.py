@@ -34,6 +34,7 @@ from rrl_ros.rddl.syntax import (
 
 GROUNDING_LIMIT = 100_000_000
 """The most bindings that one expression may have."""
+_VARIABLE_LIMIT = 24
 
 
 class Grounder:
@@ -153,6 +154,10 @@ class Grounder:
         return self._gate(Gate.MATCH, [subject, *pairs], at)
 
     def _aggregation(self, expr: Aggregation, scope: TypedVariables) -> Ints:
+        if len(scope + expr.variables) > _VARIABLE_LIMIT:
+            raise InputError(
+                f"more than the limit of {_VARIABLE_LIMIT} variables are in scope", expr.at
+            )
         body = self.ground(expr.operands[0], scope + expr.variables)
         outer = body.shape[: len(scope)]
         inner = self.problem.shape(type_ for _, type_ in expr.variables)
@@ -209,10 +214,8 @@ class Grounder:
 
 
 def within_limit(shape: tuple[int, ...], at: Location | None) -> tuple[int, ...]:
-    if (size := math.prod(shape)) > GROUNDING_LIMIT or len(shape) > 30:
-        raise InputError(
-            f"this has {size:,} groundings over {len(shape)} axes; "
-            f"the limits are {GROUNDING_LIMIT:,} and 30",
-            at,
-        )
+    if (size := math.prod(shape)) > GROUNDING_LIMIT:
+        raise InputError(f"this has {size:,} groundings; the limit is {GROUNDING_LIMIT:,}", at)
+    if len(shape) > _VARIABLE_LIMIT + 2:
+        raise InputError(f"this has more than the limit of {_VARIABLE_LIMIT} variables", at)
     return shape

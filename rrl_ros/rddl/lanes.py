@@ -95,25 +95,24 @@ def sweep(circuit: Circuit, lanes: Lanes, first: int, last: int, stream: Words) 
     """Compute `lanes.program[first:last]`."""
     for node in lanes.program[first:last]:
         at = np.uint32(node)
-        gate, operands = (
-            circuit.gates[at],
-            circuit.operands[circuit.starts[at] : circuit.starts[np.uint32(at + 1)]],
-        )
+        gate, start, stop = circuit.gates[at], circuit.starts[at], circuit.starts[np.uint32(at + 1)]
+        operands = circuit.operands[start:stop]
         if circuit.boolean[at] and gate <= Gate.IF:
             if lanes.doubt[0]:
                 lanes.undefined[at] = _undefined(gate, operands, lanes)
             set_bits(lanes, node, _logic(gate, operands, lanes.bits))
-        elif (
-            gate == Gate.BERNOULLI
-            and circuit.gates[operands[1]] == Gate.CONSTANT
-            and is_probability(circuit.values[operands[1]])
-        ):
+        elif gate == Gate.BERNOULLI and _is_fixed_chance(circuit, operands[1]):
             set_bits(lanes, node, _coins(circuit.values[operands[1]], stream))
         else:
             row = lanes.numbers[0] if circuit.boolean[at] else lanes.numbers[row_of(lanes, node)]
             _arithmetic(gate, operands, lanes, row, stream)
             if circuit.boolean[at]:
                 _set_from_row(lanes, node, row)
+
+
+@inlined
+def _is_fixed_chance(circuit: Circuit, node: int) -> bool:
+    return circuit.gates[node] == Gate.CONSTANT and is_probability(circuit.values[node])
 
 
 @inlined

@@ -1,5 +1,6 @@
 """Reads RDDL text into a domain and an instance."""
 
+import re
 import threading
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,6 +15,16 @@ from rrl_ros.rddl.syntax import Domain, Instance
 
 FILE_LIMIT = 16 * MEGABYTE
 HORIZON_LIMIT = 10**9
+
+_SLIPS = {
+    "!=": "not equal is ~=",
+    "!": "not is ~",
+    "&&": "and is ^",
+    r"\|\|": "or is |",
+    r"-\d\.": "a minus sign needs spaces around it",
+    r"/\*|#": "a comment starts with //",
+    "^.[^=<>~]=[^=>]": "a comparison is ==",
+}
 
 _builder = FileBuilder()
 _builder_in_use = threading.Lock()
@@ -66,12 +77,19 @@ def parse(text: str, file: Path | str = "<text>") -> Document:
             parts = _parser().parse(text).children
         except (UnexpectedCharacters, UnexpectedToken) as error:
             line = max(error.line, 1)
-            raise InputError(_explain(error), Location(file, line, lines[line - 1])) from None
+            cause = _explain(error) + _slip(text, error.pos_in_stream or 0)
+            raise InputError(cause, Location(file, line, lines[line - 1])) from None
     return Document(
         file,
         [part for part in parts if isinstance(part, Domain)],
         [part for part in parts if isinstance(part, Block)],
     )
+
+
+def _slip(text: str, position: int) -> str:
+    """A hint for what other languages have taught people to type."""
+    around = text[max(0, position - 2) : position + 2]
+    return next((f"; {hint}" for typed, hint in _SLIPS.items() if re.search(typed, around)), "")
 
 
 def _explain(error: UnexpectedCharacters | UnexpectedToken) -> str:

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from rrl_ros.errors import InputError
-from rrl_ros.kernels import Floats, Ints, random_stream
+from rrl_ros.kernels import Floats, Ints, Words, random_stream
 from rrl_ros.rddl.batch import Batch, new_batch
 from rrl_ros.rddl.compiler import Probe, compile_problem
 from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Counter, legal_actions, set_state, step
 from rrl_ros.rddl.joint_actions import Diagram, Status, best, new_diagram
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.random_actions import is_joint, random_action, refresh_for_state
+from rrl_ros.rddl.undefined import undefined_error
 
 
 class Simulator:
@@ -64,9 +65,10 @@ class Simulator:
         rules = self.engine.visible_rules if visible else self.engine.rules
         return self.found[: legal_actions(self.engine, rules, self.found)].copy()
 
-    def random_action(self) -> Ints:
-        """A set of actions, uniform over all that are legal together."""
-        return self._listed(random_action(self.engine, self.diagram, self.found))
+    def random_action(self, stream: Words | None = None) -> Ints:
+        """Uniform over the legal sets. With a `stream`, the world's own luck is left alone."""
+        engine = self.engine if stream is None else self.engine._replace(stream=stream)
+        return self._listed(random_action(engine, self.diagram, self.found))
 
     def best_action(self, scores: Floats) -> Ints:
         """The legal set with the highest sum of scores. Doing nothing scores 0."""
@@ -99,18 +101,22 @@ class Simulator:
     def count(self, counter: Counter) -> int:
         return int(self.engine.counters[counter])
 
+    def mishaps(self) -> dict[str, int]:
+        """The counts that a user should hear of, where they are not zero."""
+        counters = {
+            "blocked_steps": Counter.BLOCKED,
+            "illegal_steps": Counter.ILLEGAL,
+            "nearly_uniform_steps": Counter.APPROXIMATE,
+        }
+        return {key: self.count(each) for key, each in counters.items() if self.count(each)}
+
     def check_defined(self) -> None:
         """Kernels only count undefined values; this turns the first into an error."""
         if not self.count(Counter.UNDEFINED):
             return
         self.engine.counters[Counter.UNDEFINED] = 0
         domain, culprit = self.problem.domain, self.count(Counter.CULPRIT)
-        what, at = "the reward", domain.reward.at
-        if culprit >= 0:
-            variable = self.names.variables[culprit]
-            what, at = str(variable), domain.cpfs[variable.name].head.at
-        raise InputError(
-            f"{what} has no value: a probability is outside [0, 1], probabilities do not add up "
-            "to 1, or the arithmetic is undefined, as in a division by zero",
-            at,
-        )
+        if culprit < 0:
+            raise undefined_error("the reward", domain.reward, domain)
+        variable = self.names.variables[culprit]
+        raise undefined_error(str(variable), domain.cpfs[variable.name].body, domain)

@@ -31,7 +31,7 @@ AGGREGATIONS = ("exists", "forall", "sum", "prod", "avg", "min", "max", *CHOICES
 
 _ARITIES = FUNCTIONS | DISTRIBUTIONS
 _LOGICAL = ("~", "^", "|", "=>", "<=>", "exists", "forall")
-_RANGE_KEEPING = ("+", "-", "*", "abs", "min", "max", "pow", "mod", "sum", "prod")
+_RANGE_KEEPING = ("+", "-", "*", "abs", "min", "max", "mod", "sum", "prod")
 _WHOLE = ("sgn", "round", "floor", "ceil", "div", "Geometric", "Poisson", "Binomial")
 _TRUTHS = ("<", "<=", ">", ">=", "Bernoulli")
 
@@ -82,7 +82,9 @@ class TypeChecker:
     def _undeclared(self, atom: Atom) -> InputError:
         if atom.name in FUNCTIONS:
             return InputError(f"write the function as {atom.name}[...]", atom.at)
-        hint = did_you_mean(atom.name, [*self._domain.fluents, *DISTRIBUTIONS])
+        hint = did_you_mean(atom.name, [*self._domain.fluents, *DISTRIBUTIONS, "true", "false"])
+        if atom.name.rpartition("-")[0] in self._domain.fluents:
+            hint = "; a minus sign needs spaces around it"
         return InputError(f"undeclared fluent '{atom.name}'{hint}", atom.at)
 
     def _infer(self, expr: Expr, scope: Scope) -> tuple[Expr, str]:
@@ -154,6 +156,14 @@ class TypeChecker:
         if name in ("==", "~=", "KronDelta"):
             sides, found = self._alike(expr.operands, scope)
             return expr.with_operands(*sides), found if name == "KronDelta" else "bool"
+        if name == "Binomial":
+            self.expect(expr.operands[0], "int", "the number of trials", scope)
+        if (
+            name == "pow"
+            and isinstance(power := expr.operands[1], Constant)
+            and type(power.value) is int
+        ):
+            name = "*"  # a whole power of a whole number is whole
         return self._apply(name, expr, scope)
 
     def _apply(self, name: str, expr: Expr, scope: Scope) -> tuple[Expr, str]:
@@ -182,7 +192,7 @@ class TypeChecker:
         for original, (expr, found) in zip(exprs, inferred, strict=True):
             if common in NUMBERS and isinstance(original, Atom) and isinstance(expr, Constant):
                 raise self._undeclared(original)
-            self.require(found, common, "like its neighbour, this", expr.at)
+            self.require(found, common, "to go with the other operand, this", expr.at)
         return [expr for expr, _ in inferred], common
 
     def _switch(self, expr: Switch, scope: Scope) -> tuple[Expr, str]:

@@ -98,28 +98,22 @@ class Supervisor:
         for name, child in list(self.running.items()):
             status = child.poll()
             if child.stdout:
-                *lines, self._unfinished_line = (
-                    self._unfinished_line + (child.stdout.read() or b"")
-                ).split(b"\n")
+                text = self._unfinished_line + (child.stdout.read() or b"")
+                *lines, self._unfinished_line = text.split(b"\n")
                 for line in lines:
                     self._say(line.decode(errors="replace"))
             if status is not None and not is_over():
                 self._on_death(self._processes[name], status)
 
     def _on_death(self, process: Process, status: int) -> None:
-        how = (
-            f"was killed by {signal.Signals(-status).name}"
-            if status < 0
-            else f"exited with status {status}"
-        )
+        death = f"{process.name} exited with status {status}"
+        if status < 0:
+            death = f"{process.name} was killed by {signal.Signals(-status).name}"
         self._respawns[process.name] += 1
         if process.fatal or self._respawns[process.name] > RESPAWN_LIMIT:
-            often = "" if process.fatal else f" after {RESPAWN_LIMIT} restarts"
+            death += "" if process.fatal else f" after {RESPAWN_LIMIT} restarts"
             last_words = self._log(process.name).read_text(errors="replace").strip().split("\n")[-1]
-            raise RunError(
-                f"{process.name} {how}{often}"
-                + (f": {last_words}" if status > 0 and last_words else "")
-            )
-        self._say(f"{process.name} {how}; starting it again")
+            raise RunError(f"{death}: {last_words}" if status > 0 and last_words else death)
+        self._say(f"{death}; starting it again")
         with self.running[process.name]:
             self._start(process)

@@ -17,6 +17,8 @@ RESULT = "result.json"
 CONTACT = 0.004
 """Physics keeps bodies apart, so a gap this small counts as a collision."""
 _CLEAR_AGAIN = 0.02
+_SPHERE_EXCESS = 0.008
+"""The spheres that stand for the arm are this much larger than its links."""
 _SETTLING = 0.5
 """An item is delivered once it has lain at its destination this long."""
 
@@ -82,37 +84,24 @@ class Referee:
         del self._open[wish.id, wish.item]
 
     def _count_collisions(self, now: Snapshot) -> None:
-        centre = now.robot[:2]
-        near = [
-            box
-            for box in self._boxes
-            if now.robot.distance(box.pose) < 1.5 + box.length + box.width
-        ]
-        gap = (
-            min([self._wall_gap(now.robot), *(float(box.distance(centre)) for box in near)])
-            - BASE_RADIUS
-        )
-        if np.abs(now.joints[REACH] - TUCKED).max() > 0.05:
-            # The spheres are a little larger than the links.
-            gap = min(
-                gap,
-                float(Workspace(self._floor, near, now.robot).clearance(now.joints[REACH])) + 0.008,
-            )
+        robot, posture = now.robot, now.joints[REACH]
+        near = [box for box in self._boxes if robot.distance(box.pose) < 2 + box.length + box.width]
+        distances = (float(box.distance(robot[:2])) for box in near)
+        gap = min([self._wall_distance(robot), *distances]) - BASE_RADIUS
+        if np.abs(posture - TUCKED).max() > 0.05:
+            arm_gap = float(Workspace(self._floor, near, robot).clearance(posture))
+            gap = min(gap, arm_gap + _SPHERE_EXCESS)
         self._collisions += gap < CONTACT and not self._touching
         self._touching = gap < (_CLEAR_AGAIN if self._touching else CONTACT)
 
-    def _wall_gap(self, robot: Pose) -> float:
+    def _wall_distance(self, robot: Pose) -> float:
         """Exact, from the corners and sides of the wall cells around the base."""
-        at, reach = (
-            self._floor.cells(robot[:2]),
-            math.ceil(2 * BASE_RADIUS / self._floor.resolution),
-        )
-        low = np.maximum(at.astype(int) - reach, 0)
-        cells = np.argwhere(
-            self._floor.walls[low[0] : low[0] + 2 * reach, low[1] : low[1] + 2 * reach]
-        )
-        gaps = np.hypot(*np.maximum(np.abs(cells + low - at) - 0.5, 0).T)
-        return float(gaps.min(initial=reach)) * self._floor.resolution
+        floor = self._floor
+        at, reach = floor.cells(robot[:2]), math.ceil(2 * BASE_RADIUS / floor.resolution)
+        x, y = low = np.maximum(at.astype(int) - reach, 0)
+        cells = low + np.argwhere(floor.walls[x : x + 2 * reach, y : y + 2 * reach])
+        distances = np.hypot(*np.maximum(np.abs(cells - at) - 0.5, 0).T)
+        return float(distances.min(initial=reach)) * floor.resolution
 
     def result(self) -> dict[str, Any]:
         return {

@@ -40,8 +40,25 @@ def test_an_episode_by_hand(lamps):
     assert env.step(env.action_names.index("press(attic)"))[4]["failed"]
     assert env.step(1)[1:4] == (-0.5, False, False)
     assert env.step(2)[1:4] == (0.5, True, False)
-    with pytest.raises(InputError, match="not in Discrete"):
+    with pytest.raises(InputError, match="1 action in Discrete"):
         env.step(4)
+
+
+def test_a_reset_mask_leaves_the_others_alone(lamps):
+    envs = RddlVectorEnv(lamps, lamps, 2)
+    envs.reset(seed=0)
+    envs.step([1, 1])
+    observations, _ = envs.reset(options={"reset_mask": np.array([True, False])})
+    assert observations.tolist() == [[0, 0, 1], [1, 0, 1]]
+    assert envs.step([2, 2])[2].tolist() == [False, True]
+
+
+def test_drawing_an_action_leaves_the_worlds_luck_alone():
+    env = RddlEnv("SysAdmin_MDP_ippc2011", 1)
+    env.reset(seed=0)
+    played = [(action := env.sample_legal_action(), env.step(action)[1]) for _ in range(30)]
+    env.reset(seed=0)
+    assert [(action, env.step(action)[1]) for action, _ in played] == played
 
 
 def test_a_mask_gives_no_hidden_fact_away(lamps):

@@ -66,6 +66,14 @@ def test_the_default_policy_serves_larger_problems_than_it_has_seen(policy):
     assert evaluate(policy, problems, 10)["success_rate"] >= 0.97
 
 
+def test_a_problem_that_needs_two_actions_at_once_is_refused():
+    both = LAMPS.replace(
+        "action-preconditions {", "action-preconditions { press(hall) ^ press(porch);"
+    )
+    with pytest.raises(InputError, match="several actions at once"):
+        train([problem_of(both.replace("actions = 1", "actions = 2"))], QUICK)
+
+
 def test_a_policy_for_another_domain_is_refused(policy):
     with pytest.raises(InputError, match="another domain"):
         policy.player(problem_of(LAMPS))

@@ -83,9 +83,12 @@ class Outcomes:
             reward = self.simulator.step(actions)
             rows.append([*self.simulator.state, reward])
         lanes._rows.states[:] = state
-        lanes._advance(
+        actors, nobody = (
             np.arange(lanes.num_envs).repeat(len(actions)),
-            np.tile(actions, lanes.num_envs).astype(int),
+            np.zeros(lanes.num_envs, bool),
+        )
+        lanes._advance(
+            actors, np.resize(actions, len(actors)).astype(int), resetting=nobody, resting=nobody
         )
         return np.vstack((rows, np.column_stack((lanes._rows.states, lanes._rows.rewards))))
 

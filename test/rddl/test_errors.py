@@ -16,7 +16,15 @@ from rrl_ros.rddl.simulator import Simulator
         ("else lit(?l)", "else lit'(?l)", 11, "cycle: lit needs lit"),
         ("(CHANCE)", "(CHANSE)", 11, "did you mean 'CHANCE'?"),
         ("(CHANCE)", "(1 + CHANCE)", 11, "probability is outside [0, 1]"),
-        ("0.5 * press", "1 / (CHANCE - 1) * press", 13, "the reward has no value"),
+        ("0.5 * press", "1 / (CHANCE - 1) * press", 13, "the reward has no value: a division by zero"),
+        ("(CHANCE)", "(CHANCE-1)", 11, "a minus sign needs spaces"),
+        ("(CHANCE)", "(CHANCE-0.5)", 11, "a minus sign needs spaces"),
+        ("(CHANCE)", "(CHANCE != 1)", 11, "not equal is ~="),
+        ("(CHANCE)", "(CHANCE = 1)", 11, "a comparison is =="),
+        ("(CHANCE)", "(Binomial(0.5, 1))", 11, "the number of trials must be int"),
+        (" then ~lit(?l) ^ Bernoulli(CHANCE)", "\nthen Bernoulli(2)", 12, "the probability is outside"),
+        ("0.5 * press", "mod[1e17, 7] * press", 13, "above 2^53"),
+        ("0.5 * press", "sum_{?v : lamp} " * 70 + "press", 13, "variables are in scope"),
         ("lit'(?l) =", "lit(?l) =", 11, "write lit'"),
         ("lit'(?l) =", "// ", 7, "the state-fluent 'lit' has no CPF"),
         ("WANTED(lamp)", "WANTED(lamb)", 4, "unknown type 'lamb'; did you mean 'lamp'?"),
@@ -33,7 +41,7 @@ from rrl_ros.rddl.simulator import Simulator
         ("= wiring", "= wirng", 25, "did you mean 'wiring'?"),
         ("horizon = 5;", "horizon = 5", 29, "expected ';'"),
         ("horizon = 5", "horizon = 0.5", 28, "horizon must be a whole number"),
-        ("else lit(?l)", "else " + "~" * 300 + "lit(?l)", 11, "nested deeper than the limit"),
+        ("else lit(?l)", "else " + "~" * 1100 + "lit(?l)", 11, "nested deeper than the limit"),
     ],
 )  # fmt: skip
 def test_an_error_names_the_line_and_the_cause(right, wrong, line, cause):
@@ -43,6 +51,15 @@ def test_an_error_names_the_line_and_the_cause(right, wrong, line, cause):
     assert str(raised.value).startswith(f"test.rddl:{line}: ")
     assert cause in raised.value.cause
     assert text.split("\n")[line - 1].strip()[:40] in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "nested",
+    ["abs[" * 990 + "0.5" + "]" * 990, "(" + "if (lit(hall)) then 0.5 else " * 990 + "0.5)"],
+    ids=["abs", "else if"],
+)
+def test_nesting_up_to_the_limit_works(nested):
+    assert Simulator(problem_of(LAMPS.replace("0.5", nested))).step([1]) == -0.5
 
 
 def test_a_grounding_past_the_limit_is_refused_before_it_is_built():

@@ -117,6 +117,12 @@ def test_more_actions_than_the_instance_allows_do_nothing():
     ("action", "constraints", "sets", "best"),
     [
         ("size, default = @none", [], 3**5, 8),
+        (
+            "int, default = 0",
+            ["forall_{?g : good} [buy(?g) >= 0];", "[sum_{?g : good} [buy(?g)]] <= 3;"],
+            56,
+            9,
+        ),
         ("bool, default = true", ["buy(g0) | buy(g1);"], 24, 8),
         (
             "int, default = 0",

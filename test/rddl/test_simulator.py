@@ -53,6 +53,25 @@ def test_a_step_that_would_break_an_invariant_changes_nothing_and_is_counted():
     assert lamps.state.tolist() == [0, 0, 1]
 
 
+@pytest.mark.parametrize(
+    ("invariant", "ending", "ends"),
+    [
+        ("lit(hall) + 0 <= 0", "lit(porch) | lit(hall) + 0 > 0", True),
+        (
+            "forall_{?l : lamp} [lit(?l) * WANTED(?l) < 1]",
+            "exists_{?l : lamp} [1 <= lit(?l) * WANTED(?l)]",
+            True,
+        ),
+        ("~lit(hall)", "lit(hall) ^ lit(attic)", False),
+    ],
+)
+def test_a_bound_that_is_also_an_ending_ends_the_episode(invariant, ending, ends):
+    blocks = f"state-invariants {{ {invariant}; }}; termination {{ {ending}; }}; cpfs {{"
+    lamps = Simulator(problem_of(LAMPS.replace("cpfs {", blocks)))
+    lamps.step([HALL])
+    assert (lamps.terminal, lamps.count(Counter.BLOCKED)) == (ends, not ends)
+
+
 def test_a_constraint_over_several_actions_is_tried_for_each():
     joint = "[sum_{?l : lamp} [press(?l) * (1 + lit(?l))]] <= 1;"
     lamps = Simulator(
