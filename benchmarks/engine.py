@@ -1,4 +1,4 @@
-"""The engine beside pyRDDLGym-jax on the 2011 and 2014 competitions, in steps per CPU second.
+"""The engine beside pyRDDLGym-jax on IPPC 2011 and 2014, in millions of steps per CPU second.
 
 ./run python benchmarks/engine.py [INSTANCE...]
 """
@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from statistics import geometric_mean
 
+import numpy as np
 from peers import jax_episodes, steps_per_cpu_second
 from rddlrepository.core.manager import RDDLRepoManager
 
@@ -23,31 +24,37 @@ def ours(simulator: Simulator, batch: int) -> int:
     return play_baseline(simulator, batch, random=True, batch=batch)[1]
 
 
+def measure(name: str, instance: str) -> list[float]:
+    """Ours and the peer's for one trajectory, then for a batch."""
+    domain, (file,) = find_files(name, [instance])
+    simulator = Simulator(load_problem(domain, file))
+    return steps_per_cpu_second(
+        partial(ours, simulator, 1),
+        jax_episodes(domain, file, 1),
+        partial(ours, simulator, BATCH),
+        jax_episodes(domain, file, BATCH),
+        seconds=0.06,
+    )
+
+
+def row(title: str, rates: list[list[float]]) -> str:
+    """Geometric means, and the least ratio."""
+    cells = [title]
+    for own, peer in np.transpose(rates).reshape(2, 2, -1):
+        cells += [f"{geometric_mean(each) / 1e6:.2f}" for each in (own, peer)]
+        cells += [f"{geometric_mean(own / peer):.1f}×", f"{min(own / peer):.1f}×"]
+    return f"| {' | '.join(cells)} |"
+
+
 def main(instances: list[str]) -> None:
-    names = RDDLRepoManager().list_problems()
-    ratios = []
-    print("| problem | one | JAX | ratio | 256 | JAX | ratio |\n|---|--:|--:|--:|--:|--:|--:|")
-    for name in sorted(n for n in names if n.endswith(("_MDP_ippc2011", "_MDP_ippc2014"))):
-        domain, files = find_files(name, instances)
-        for number, instance in zip(instances, files, strict=True):
-            simulator = Simulator(load_problem(domain, instance))
-            one, their_one, many, their_many = steps_per_cpu_second(
-                partial(ours, simulator, 1),
-                jax_episodes(domain, instance, 1),
-                partial(ours, simulator, BATCH),
-                jax_episodes(domain, instance, BATCH),
-                seconds=0.1,
-            )
-            ratios.append((one / their_one, many / their_many))
-            print(
-                f"| {name.replace('_MDP_ippc', ' ')}, {number} "
-                f"| {one / 1e6:.2f} | {their_one / 1e6:.2f} | {ratios[-1][0]:.1f} "
-                f"| {many / 1e6:.1f} | {their_many / 1e6:.1f} | {ratios[-1][1]:.1f} |",
-                flush=True,
-            )
-    for title, each in zip(("one", "256"), zip(*ratios, strict=True), strict=True):
-        print(f"{title}: geometric mean {geometric_mean(each):.1f}×, least {min(each):.2f}×")
+    names, rates = sorted(RDDLRepoManager().list_problems()), []
+    print("| domain | one | JAX | ratio | least | 256 | JAX | ratio | least |")
+    print("|---" + "|--:" * 8 + "|")
+    for name in (each for each in names if each.endswith(("_MDP_ippc2011", "_MDP_ippc2014"))):
+        rates += (own := [measure(name, instance) for instance in instances])
+        print(row(name.replace("_MDP_ippc", " "), own), flush=True)
+    print(row("**all**", rates))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["1", "5", "10"])
+    main(sys.argv[1:] or [str(number) for number in range(1, 11)])
