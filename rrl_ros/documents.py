@@ -4,10 +4,10 @@ import typing
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import MEGABYTE, read_text
@@ -17,6 +17,7 @@ VALUE_LIMIT = 200_000
 """Aliases can make a small file expand without end."""
 
 Keys = tuple[str | int, ...]
+Share = Annotated[float, Field(ge=0, le=1)]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 

@@ -13,7 +13,6 @@ from rrl_ros.rddl.syntax import Assignment, Domain, Instance, Kind, Value
 
 Count = Annotated[int, Field(ge=1, le=10_000)]
 Side = Annotated[int, Field(ge=2, le=100)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 @cache

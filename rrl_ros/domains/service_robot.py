@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
-from rrl_ros.domains.building import Count, Share, assemble, fact, numbered
+from rrl_ros.documents import Share
+from rrl_ros.domains.building import Count, assemble, fact, numbered
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Assignment
 

@@ -1,6 +1,7 @@
 from random import Random
 
-from rrl_ros.domains.building import Share, Side, assemble, fact
+from rrl_ros.documents import Share
+from rrl_ros.domains.building import Side, assemble, fact
 from rrl_ros.errors import InputError
 from rrl_ros.rddl.problem import Problem
 

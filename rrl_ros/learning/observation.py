@@ -8,7 +8,7 @@ from rrl_ros.errors import InputError
 from rrl_ros.kernels import Flags, Floats, Ints, inlined
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.matcher import Facts
-from rrl_ros.rddl.netlist import FALSE
+from rrl_ros.rddl.netlist import FALSE, flat
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
 from rrl_ros.rddl.syntax import Kind
@@ -57,12 +57,12 @@ def make_task(problem: Problem, vocabulary: Vocabulary) -> Task:
         )
     ]
     view = _view(problem, vocabulary, predicates)
-    return Task(simulator, view, np.concatenate([np.empty(0, np.int32), *goals]))
+    return Task(simulator, view, flat(goals))
 
 
 def _view(problem: Problem, vocabulary: Vocabulary, predicates: list[Ints]) -> View:
     possible = [np.asarray(nodes != FALSE) for nodes in predicates]
-    nodes = np.concatenate([np.empty(0, np.int32), *map(np.ravel, predicates)])
+    nodes = flat(predicates)
     fluents = problem.domain.of_kind(Kind.ACTION)
     shapes = [(), *(problem.shape(fluent.parameters) for fluent in fluents)]
     actions = [np.ones(shape, np.bool_) for shape in shapes]

@@ -4,9 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rrl_ros.documents import Strict
+from rrl_ros.documents import Share, Strict
 
-Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 
 

@@ -1,6 +1,6 @@
 """Compiles a problem into the arrays that the engine's kernels run."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.grounding import Grounder
 from rrl_ros.rddl.joint_plan import JointPlan, plan_joint
 from rrl_ros.rddl.names import Names
-from rrl_ros.rddl.netlist import FALSE, NODE_LIMIT, TRUE, TooLargeError
+from rrl_ros.rddl.netlist import FALSE, NODE_LIMIT, TRUE, TooLargeError, flat
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Domain, Expr, Kind, TypedVariables
 
@@ -61,17 +61,17 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
     netlist, domain, instance = grounder.netlist, grounder.problem.domain, grounder.problem.instance
     states = domain.of_kind(Kind.STATE)
     state, switches = _ground_fluents(grounder)
-    initial = _flat(grounder.table(fluent, instance.initial_state) for fluent in states)
-    next_state = _flat(grounder.tables[fluent.name, True] for fluent in states)
+    initial = flat(grounder.table(fluent, instance.initial_state) for fluent in states)
+    next_state = flat(grounder.tables[fluent.name, True] for fluent in states)
     preconditions, invariants = split_constraints(domain)
     rules = visible = ground_legality(grounder, preconditions, switches)
     if hidden:
         visible = ground_legality(
             grounder, [possibly(each, domain, hidden) for each in preconditions], switches
         )
-    each_invariant = _flat(grounder.ground(each, ()) for each in invariants)
-    endings = _flat(grounder.ground(each, ()) for each in domain.termination)
-    outputs = _flat([
+    each_invariant = flat(grounder.ground(each, ()) for each in invariants)
+    endings = flat(grounder.ground(each, ()) for each in domain.termination)
+    outputs = flat([
         grounder.ground(domain.reward, ()),
         netlist.reduce(Gate.AND, each_invariant),
         netlist.reduce(Gate.OR, endings),
@@ -79,12 +79,12 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
         netlist.reduce(Gate.AND, visible.joint),
     ])  # fmt: skip
     probed = [grounder.ground_fully(*probe) for probe in probes]
-    plan, noise = _plan(grounder, rules, switches), _flat(grounder.noise)
+    plan, noise = _plan(grounder, rules, switches), flat(grounder.noise)
 
     inputs = [np.array([FALSE, TRUE], np.int32), state, switches.nodes]
     read = [next_state, outputs, each_invariant, rules.guards, visible.guards, plan.parameters]
     circuit, new = link(
-        netlist, inputs + read + probed, downstream(netlist, _flat([switches.nodes, noise]))
+        netlist, inputs + read + probed, downstream(netlist, flat([switches.nodes, noise]))
     )
     reward, invariant, terminal, joint, visible_joint = new[outputs].tolist()
     engine = Engine(
@@ -122,7 +122,7 @@ def _ground_fluents(grounder: Grounder) -> tuple[Ints, Switches]:
     for fluent in domain.of_kind(Kind.STATE):
         shape = grounder.shape(fluent.parameters, fluent.at)
         grounder.tables[fluent.name, False] = netlist.inputs(shape, boolean=fluent.range == "bool")
-    state = _flat(grounder.tables.values())
+    state = flat(grounder.tables.values())
     grounder.ground_non_fluents()
     switches = ground_actions(grounder)
     grounder.ground_cpfs()
@@ -135,9 +135,7 @@ def _plan(grounder: Grounder, rules: Legality, switches: Switches) -> JointPlan:
     actions, constraints = switches.nodes[needed], rules.joint
     if most and most < len(actions):
         count = netlist.reduce(Gate.SUM, actions)
-        constraints = _flat(
-            [constraints, netlist.gate(Gate.AT_MOST, count, netlist.constant(most))]
-        )
+        constraints = flat([constraints, netlist.gate(Gate.AT_MOST, count, netlist.constant(most))])
     return plan_joint(
         netlist, constraints, actions, rules.guards[needed], downstream(netlist, switches.nodes)
     )
@@ -157,7 +155,3 @@ def _chance(circuit: Circuit, noise: Ints) -> dict[str, Ints]:
         "noise": noise[~is_coin],
         "coins": np.column_stack((gates[is_coin], noise[is_coin], chances)),
     }
-
-
-def _flat(tables: Iterable[Ints]) -> Ints:
-    return np.concatenate([np.empty(0, np.int32), *(np.ravel(table) for table in tables)])

@@ -43,9 +43,9 @@ def split_constraints(domain: Domain) -> tuple[list[Expr], list[Expr]]:
         for body, scope in conjuncts(constraint):
             whole = Aggregation("forall", scope, operands=(body,), at=body.at) if scope else body
             (preconditions if mentions(body, domain, actions) else invariants).append(whole)
-    endings = [part for each in domain.termination for part in _disjuncts(each)]
+    endings = {part for each in domain.termination for part in _disjuncts(each)}
     # A bound whose crossing is listed under `termination` ends the episode, and blocks nothing.
-    return preconditions, [each for each in invariants if not _negations(each) & {*endings}]
+    return preconditions, [each for each in invariants if not _negations(each) & endings]
 
 
 def _disjuncts(expr: Expr) -> list[Expr]:

@@ -1,5 +1,6 @@
 """A circuit under construction. Gates are simplified as they are added, and never added twice."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,11 @@ _CHUNK = 1 << 18
 
 class TooLargeError(Exception):
     """The circuit has passed NODE_LIMIT."""
+
+
+def flat(tables: Iterable[Ints]) -> Ints:
+    """The nodes of any number of tables, in one row."""
+    return np.concatenate([np.empty(0, np.int32), *(np.ravel(table) for table in tables)])
 
 
 class Nodes(NamedTuple):

@@ -27,6 +27,10 @@ _STRIDES = np.array([0.02, *[0.06] * 7])
 """How far each joint moves between two collision checks."""
 
 
+def is_unfolded(posture: Floats) -> bool:
+    return bool(np.abs(posture - TUCKED).max() > 0.05)
+
+
 class Reach(NamedTuple):
     """Postures from the arm's own to the standoff, and from there straight in."""
 
@@ -42,11 +46,12 @@ class Workspace:
         self._boxes = [box for box in boxes if box.distance(base[:2]) < 1.2]
         self._random = np.random.default_rng(0)
 
-    def clearance(self, postures: Floats, headroom: float = 0.0) -> Floats:
-        """The arm's distance from its surroundings, with every box taller by `headroom`."""
-        return self._clearance(_spheres(postures), headroom)
+    def clearance(self, postures: Floats) -> Floats:
+        """The arm's distance from its surroundings."""
+        return self._clearance(_spheres(postures))
 
-    def _clearance(self, spheres: Floats, headroom: float) -> Floats:
+    def _clearance(self, spheres: Floats, headroom: float = 0.0) -> Floats:
+        """Every box counts as taller by `headroom`."""
         centres = self._base.carry(spheres)
         distance = self._floor.sample(self._floor.wall_distance, centres, outside=1.0)
         distance = np.minimum(np.maximum(distance, centres[..., 2] - WALL_HEIGHT), centres[..., 2])
@@ -78,8 +83,9 @@ class Workspace:
                 return lines
             postures, found = solve(grasp_at(position, yaw, standoff), lines[:, -1])
             found &= np.abs(postures - lines[:, -1]).max(axis=1) < 0.35
-            found &= self.clearance(postures) > 0.002
-            found &= _self_clearance(_spheres(postures), postures[:, 0]) >= 0
+            spheres = _spheres(postures)
+            found &= self._clearance(spheres) > 0.002
+            found &= _self_clearance(spheres, postures[:, 0]) >= 0
             lines = np.concatenate((lines, postures[:, None]), axis=1)[found]
         return lines[np.argsort(np.abs((lines[:, 0] - TUCKED) / _STRIDES).sum(axis=1))]
 

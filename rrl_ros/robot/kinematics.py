@@ -12,6 +12,7 @@ GRASP_PITCH = math.radians(50)
 """The gripper always comes down at this angle, so what was picked up level is put down level."""
 
 _LIMIT_MARGIN = 0.01
+_ITERATIONS = 40
 _DAMPING = 0.0005
 _TURN_WEIGHT = 0.3
 """Metres that one radian of error counts for."""
@@ -60,11 +61,11 @@ def grasp_at(position: Floats, yaw: float, standoff: float = 0.0) -> Floats:
     return frame
 
 
-def solve(target: Floats, guesses: Floats, iterations: int = 40) -> tuple[Floats, Flags]:
+def solve(target: Floats, guesses: Floats) -> tuple[Floats, Flags]:
     """Damped least squares from each guess. Returns the postures, and which reach `target`."""
     postures = guesses.copy()
     lower, upper = LOWER[REACH] + _LIMIT_MARGIN, UPPER[REACH] - _LIMIT_MARGIN
-    for _ in range(iterations):
+    for _ in range(_ITERATIONS):
         frames = link_frames(postures)
         tip = _at_fingertips(frames)
         turn = Rotation.from_matrix(target[:3, :3] @ tip[:, :3, :3].swapaxes(1, 2)).as_rotvec()

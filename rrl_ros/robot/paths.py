@@ -41,11 +41,11 @@ class Routes:
         costs = np.where(_passable(floor, clearance, start), 1 + 4 * crowding**2, np.inf)
         self._search = MCP_Geometric(costs)
 
-    def costs(self, goals: Floats, *, stop_at_first: bool = False) -> Floats:
+    def costs(self, goals: Floats) -> Floats:
         """The cost of each goal; infinite where there is no way."""
         cells = self._floor.nearest_cells(goals)
         start = [self._floor.nearest_cells(self._start)]
-        reached, _ = self._search.find_costs(start, cells, find_all_ends=not stop_at_first)
+        reached, _ = self._search.find_costs(start, cells, find_all_ends=True)
         return reached[tuple(cells.T)] * self._floor.resolution
 
     def path(self, goal: ArrayLike) -> Floats:

@@ -32,9 +32,9 @@ class Search:
         self.spots = floor.points(np.argwhere(lattice & served & (site.clearance > 0.1)))
         """Where a person might stand."""
         self.unseen: Flags = np.ones(len(self.spots), np.bool_)
-        self._viewpoints = floor.points(np.argwhere(lattice & driveable))
+        viewpoints = floor.points(np.argwhere(lattice & driveable))
         self._nearest_viewpoint = KDTree(
-            self._viewpoints if len(self._viewpoints) else [site.briefing.start[:2]]
+            viewpoints if len(viewpoints) else [site.briefing.start[:2]]
         )
         self._random = np.random.default_rng(0)
 

@@ -46,3 +46,8 @@ def person_boxes(pose: Pose) -> tuple[Box, Box]:
 def tray_surface(pose: Pose, distance: float = STAND_DISTANCES[0]) -> Surface:
     tray = person_boxes(pose)[1]
     return Surface(tray, tray.pose.then(Pose(tray.length / 2 + distance, 0, math.pi)))
+
+
+def stands_before(person: Pose) -> list[Surface]:
+    """The tray from each distance, best first."""
+    return [tray_surface(person, distance) for distance in STAND_DISTANCES]

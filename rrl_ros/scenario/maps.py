@@ -2,13 +2,13 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field
 
-from rrl_ros.documents import Document
+from rrl_ros.documents import Document, Share
 from rrl_ros.errors import InputError, Location
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.floor import Floor
@@ -19,8 +19,6 @@ OPEN_MARGIN = 3.0
 
 _FINEST, _COARSEST = 0.025, 0.05
 _CELLS_WORTH_REFINING = 400_000
-
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class MapFile(BaseModel):

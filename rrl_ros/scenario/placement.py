@@ -16,7 +16,13 @@ from rrl_ros.robot.arm_planning import TUCKED, Workspace
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.paths import COMFORTABLE, NARROWEST, reachable
-from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, person_boxes, tray_surface
+from rrl_ros.robot.surfaces import (
+    STAND_DISTANCES,
+    Surface,
+    person_boxes,
+    stands_before,
+    tray_surface,
+)
 from rrl_ros.robot.tiago import BASE_RADIUS
 from rrl_ros.scenario.overlaps import conflict_with_map, core
 from rrl_ros.scenario.schema import ScenarioFile
@@ -106,7 +112,7 @@ class Placement:
         for name, table in spec.tables.items():
             self._choose("tables", name, sorted(_stands_around(table.box), key=self._discomfort))
         for name, pose in self.people.items():
-            self._choose("people", name, _stands_before(pose))
+            self._choose("people", name, stands_before(pose))
 
     def _refusal(self, section: str, name: str, cause: str) -> InputError:
         return InputError(f"{_NOUNS[section]} '{name}' {cause}", self._document.at(section, name))
@@ -169,8 +175,8 @@ class Placement:
         area, options = self._layout.driveable.sum(), []
         for pose in facings:
             layout = self._layout.adding(name, *person_boxes(pose))
-            if stands := layout.standable(_stands_before(pose)):
-                cut_off = sum(not layout.standable(_stands_before(p)) for p in self.people.values())
+            if stands := layout.standable(stands_before(pose)):
+                cut_off = sum(not layout.standable(stands_before(p)) for p in self.people.values())
                 is_short = len(layout.slots_in_reach(stands[0], wanted)) < wanted
                 lost = (area - layout.driveable.sum()) * layout.floor.resolution**2
                 options.append(((cut_off, is_short, lost), pose, layout))
@@ -178,7 +184,7 @@ class Placement:
                     break
         if not options:
             raise self._unreachable(
-                "people", name, [s for pose in facings for s in _stands_before(pose)]
+                "people", name, [s for pose in facings for s in stands_before(pose)]
             )
         _, self.people[name], self._layout = min(options, key=lambda option: option[0])
 
@@ -199,10 +205,6 @@ class Placement:
         why = "too high, too small, or too hemmed in" if section == "tables" else "too hemmed in"
         cause = f"may have to hold {wanted} items, but the arm can reach only {most} spots there"
         raise self._refusal(section, name, cause if most else f"is out of the arm's reach: {why}")
-
-
-def _stands_before(person: Pose) -> list[Surface]:
-    return [tray_surface(person, distance) for distance in STAND_DISTANCES]
 
 
 def _stands_around(box: Box) -> Iterator[Surface]:

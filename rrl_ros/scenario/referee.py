@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.arm_planning import TUCKED, Workspace
+from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded
 from rrl_ros.robot.geometry import Pose, Thing
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import BASE_RADIUS, REACH
@@ -88,7 +88,7 @@ class Referee:
         near = [box for box in self._boxes if robot.distance(box.pose) < 2 + box.length + box.width]
         distances = (float(box.distance(robot[:2])) for box in near)
         gap = min([self._wall_distance(robot), *distances]) - BASE_RADIUS
-        if np.abs(posture - TUCKED).max() > 0.05:
+        if is_unfolded(posture):
             arm_gap = float(Workspace(self._floor, near, robot).clearance(posture))
             gap = min(gap, arm_gap + _SPHERE_EXCESS)
         self._collisions += gap < CONTACT and not self._touching

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.arm_planning import TUCKED, Workspace
+from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.skills.body import Body, Steps
@@ -46,7 +46,7 @@ def look(body: Body, pan: float, tilt: float) -> float:
 def tuck(body: Body) -> Steps[None]:
     """Bring the arm home, if an action that was cut short left it out."""
     posture = body.reading.joints[REACH]
-    if np.abs(posture - TUCKED).max() > 0.05:
+    if is_unfolded(posture):
         if (route := workspace(body).connect(posture, TUCKED[None])) is None:
             raise ActionError(ErrorCode.OUT_OF_REACH, "there is no room to fold the arm")
         yield from follow(body, route, "folding the arm")

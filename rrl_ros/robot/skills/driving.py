@@ -12,7 +12,7 @@ from rrl_ros.robot.paths import NARROWEST, SPACING, plan_path
 from rrl_ros.robot.senses import TRUSTED_SPREAD
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.surfaces import STAND_DISTANCES, tray_surface
+from rrl_ros.robot.surfaces import stands_before
 from rrl_ros.robot.tiago import BASE_RADIUS
 
 TURN_RATE = 1.3
@@ -54,7 +54,7 @@ def stand_for(body: Body, place: str) -> Pose:
     if place == body.name:
         return briefing.start
     if place in people:
-        stands = [tray_surface(people[place], distance).stand for distance in STAND_DISTANCES]
+        stands = [each.stand for each in stands_before(people[place])]
         room = body.site.floor.sample(body.clearance(), [stand[:2] for stand in stands])
         return stands[int(np.minimum(room, NARROWEST + 0.05).argmax())]
     if place in briefing.people:
