@@ -50,6 +50,7 @@ dependencies:
       - colcon-ros==0.5.0
       # The package's own needs, as in setup.py
       - lark==1.3.1
+      - matplotlib==3.11.2
       - numba==0.68.1
       - pillow==13.0.0
       - pydantic==2.14.4
@@ -57,6 +58,7 @@ dependencies:
       - rich==15.0.0
       - scikit-image==0.26.0
       - scipy==1.17.1
+      - threadpoolctl==3.8.0
       - typer==0.35.0
       # Tests and checks
       - hypothesis==6.179.0

@@ -26,6 +26,7 @@ setup(
     install_requires=[
         "gymnasium>=1.1,<2",
         "lark>=1.1.9,<2",
+        "matplotlib>=3.6,<4",
         "numba>=0.60,<0.69",
         "numpy>=1.26,<3",
         "pillow>=10.2,<14",
@@ -34,6 +35,7 @@ setup(
         "rich>=13.7,<16",
         "scikit-image>=0.22,<0.27",
         "scipy>=1.11,<2",
+        "threadpoolctl>=3.1,<4",
         "typer>=0.16,<0.36",
     ],
     entry_points={"console_scripts": ["rrl = rrl_ros.cli.main:main"]},

@@ -1,25 +1,41 @@
-# The learner's defaults. Copy what you want to change, and pass the file to `rrl train --config`.
+# The defaults. Copy what you want to change, and pass the file to `rrl train --config`.
+# The other files here are presets: `--config ground` finds ground.yaml.
 
-episodes: 4000               # over all instances together
-rounds: 60                   # rates change, and features are admitted, between rounds
-validation_episodes: 60      # greedy ones every fourth round; the best policy is kept. 0: the last
+learner: natural           # or td, the thesis's; each reads only its own section below
+episodes:                  # over all instances; if empty, by the problems' size (td: 3000)
+validation_episodes:       # every fourth round, and the best policy is kept. 0: keep the last
 
-# Double Q(λ)
-alpha: [0.5, 0.05]           # the step size, first and last; it falls linearly
-epsilon: [1.0, 0.08]         # exploration, first and last; it falls exponentially
-epsilon_after_transfer: 0.2  # the first, with --init
-gamma: 0.9
-trace_decay: 0.6             # λ
-action_gap: 0.5              # advantage learning; 0 is the thesis's update
+knowledge:                 # an empty entry is inferred; `rrl train` prints them all in this form
+  goals:                   # a list such as ["forall_{?c : course} [REQUIRED(?c) => passed(?c)]"]
+  location:                # the state fluent that says where the agent is, or none
+  terminal:                # the agent does nothing where this holds; "false" for never
+  dead_end:                # nor here, and it counts as a failure
 
-# τ-iFDD+
-tau: 2                       # features per action and round, in % of the base features; 0: none
-discovery_threshold: 0.01    # ξ at the start; it rises whenever too many candidates pass it
-discovery_sampling: 0.1      # the share of steps that count towards relevance
-discovery_until: 0.7         # the share of rounds that discover; the rest only tune weights
-longest_feature: 4           # in literals
-most_discovered: 100         # per action
+natural:
+  gamma: 0.96
+  trace_decay: 0.65        # λ of the advantages
+  temperature: [0.5, 0.02] # first and last, as a share of a typical advantage
+  step: [0.05, 0.01]       # the most that a round may change the policy, in nats a decision
+  epsilon: 0.12            # the share of random actions at first; it fades to 0
+  wandering: 0.3           # the share of episodes that begin after a random walk
+  goal_bonus: 1.0          # 0: learn from the reward alone, from the start
+  concepts: [chains, counts, closure, distance, extremes]
+  prune: true              # drop the rules that validation does as well without
 
-# Context
-goal_context: true
-location_context: true
+td:                        # Ng 2022, Table 3.1
+  approximation: first_order          # or ground, or ensemble for both
+  free_variables: true
+  contexts: [ground, goal, location]  # in order of precedence; arbitrary is a control
+  decoupled: false         # weights of its own for each ground action
+  switch_after:            # an ensemble acts by the ground one from this episode; if empty, by the sum
+  freeze_transferred: false           # an ensemble leaves the approximation from --init as it is
+  mqte:                    # {} breaks ties with {depth: 3, nodes: 200, known_after: 3, gamma: 0.9}
+  alpha: [0.3, 0.05]       # first and last; it falls linearly
+  epsilon: [1.0, 0.01]     # first and last; it falls exponentially
+  epsilon_after_transfer: 0.2
+  gamma: 0.9
+  trace_decay: 0.7         # λ
+  discovery: tau_ifdd      # or ifdd, or none
+  tau: 5                   # features admitted in one step, in % of the base features
+  threshold: 0.01          # ξ; τ-iFDD+ raises it as needed
+  most_discovered: 300     # for each action

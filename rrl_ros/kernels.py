@@ -10,11 +10,12 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.extending import overload, register_jitable
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rrl_ros.files import cache_folder
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Words = NDArray[np.uint64]
@@ -51,6 +52,11 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def starts_of(sizes: ArrayLike) -> Ints:
+    """Where each of several runs begins once they are laid end to end, and where the last ends."""
+    return np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
+
+
 def random_stream(seed: int | np.random.SeedSequence) -> Words:
     return np.random.default_rng(seed).integers(1 << 64, size=1, dtype=np.uint64)
 
@@ -59,7 +65,7 @@ _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
-def _scramble(word: np.uint64) -> np.uint64:
+def scramble(word: np.uint64) -> np.uint64:
     """SplitMix64 (Steele, Lea and Flood 2014)."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -74,7 +80,7 @@ def _fraction(word: np.uint64) -> float:
 @inlined
 def random_word(stream: Words) -> np.uint64:
     stream[0] += _STRIDE
-    return _scramble(stream[0])
+    return scramble(stream[0])
 
 
 @inlined
@@ -88,7 +94,7 @@ def uniform_row(stream: Words, row: Floats) -> None:
     word = stream[0]
     for place in range(len(row)):
         word += _STRIDE
-        row[place] = _fraction(_scramble(word))
+        row[place] = _fraction(scramble(word))
     stream[0] = word
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rrl_ros.rddl.parser import parse
-from rrl_ros.rddl.problem import problem_from
+from rrl_ros.rddl.problem import load_problem, problem_from
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared/data"
@@ -35,6 +35,10 @@ def rrl_json(*arguments, status=0):
 def problem_of(text):
     document = parse(text, "test.rddl")
     return problem_from(document, document)
+
+
+def bundled_problem(name):
+    return load_problem(*name.split("/"))
 
 
 def wait_until(condition, seconds=90, pause=lambda: time.sleep(0.05)):

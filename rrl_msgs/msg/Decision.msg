@@ -3,3 +3,4 @@ builtin_interfaces/Time stamp
 string action
 string[] objects
 float64 value  # its Q-value
+string reason  # why this one rather than the next best, as `rrl explain` puts it

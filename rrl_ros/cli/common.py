@@ -4,9 +4,12 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from rrl_ros.learning.vocabulary import Vocabulary
 
 Domain = Annotated[
     Path, typer.Argument(help="An RDDL file, or a short name such as recon.", show_default=False)
@@ -14,6 +17,7 @@ Domain = Annotated[
 Instances = Annotated[
     list[Path], typer.Argument(help="Files, or names such as rc3.", show_default=False)
 ]
+PolicyFolder = Annotated[Path, typer.Argument(help="A policy's folder.", show_default=False)]
 Seed = Annotated[int, typer.Option(min=0, help="Makes everything outside ROS repeat exactly.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 EPISODE_LIMIT = 10**8
@@ -29,9 +33,18 @@ def report(result: Mapping[str, Any], *, as_json: bool) -> None:
         print(f"{key.replace('_', ' '):{width}}  {shown}")
 
 
+def knowledge_text(vocabulary: "Vocabulary") -> str:
+    """As YAML, which can be pasted into the settings and changed there."""
+    import yaml
+
+    known = {"knowledge": vocabulary.knowledge.model_dump(mode="json")}
+    text = yaml.safe_dump(known, sort_keys=False, width=96, allow_unicode=True).rstrip()
+    return f"{text}\n# hidden: {', '.join(vocabulary.hidden)}" if vocabulary.hidden else text
+
+
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[..., None]]:
-    """Yields a function of the episodes played and, if known, their mean return."""
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """Yields a function of the episodes played, their number in all, and any mean return."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
@@ -44,10 +57,10 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[..., None]]:
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task(title, total=total, note="")
+        task = bar.add_task(title, total=None, note="")
 
-        def advance(episodes: int, mean_return: float | None = None) -> None:
+        def advance(played: int, episodes: int, mean_return: float | None = None) -> None:
             note = "" if mean_return is None else f"return {mean_return:.1f}"
-            bar.update(task, completed=episodes, note=note)
+            bar.update(task, completed=played, total=episodes, note=note)
 
         yield advance

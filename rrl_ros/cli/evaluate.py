@@ -1,13 +1,21 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rrl_ros.cli.common import EPISODE_LIMIT, AsJson, Domain, Instances, Seed, progress_bar, report
+from rrl_ros.cli.common import (
+    EPISODE_LIMIT,
+    AsJson,
+    Domain,
+    Instances,
+    PolicyFolder,
+    Seed,
+    progress_bar,
+    report,
+)
 
 
 def evaluate(
-    policy: Annotated[Path, typer.Argument(help="A policy's folder.", show_default=False)],
+    policy: PolicyFolder,
     domain: Domain,
     instances: Instances,
     episodes: Annotated[
@@ -21,6 +29,6 @@ def evaluate(
     from rrl_ros.rddl.problem import load_problems
 
     loaded, problems = storage.load(policy), load_problems(domain, instances)
-    with progress_bar("Playing", episodes * len(problems)) as progress:
+    with progress_bar("Playing") as progress:
         result = evaluation.evaluate(loaded, problems, episodes, seed=seed, progress=progress)
     report(result, as_json=as_json)

@@ -6,6 +6,7 @@ import typer
 
 from rrl_ros.cli.check import check
 from rrl_ros.cli.evaluate import evaluate
+from rrl_ros.cli.explain import explain
 from rrl_ros.cli.generate import generate
 from rrl_ros.cli.run import demo, run
 from rrl_ros.cli.simulate import simulate
@@ -17,7 +18,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (demo, run, train, evaluate, simulate, check, generate):
+for command in (demo, run, train, evaluate, explain, simulate, check, generate):
     app.command()(command)
 
 

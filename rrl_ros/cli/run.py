@@ -99,7 +99,7 @@ def _serve(scenario: Path, options: RunOptions, out: Path | None, *, as_json: bo
 
 
 def _play(scenario: Path, options: RunOptions, folder: Path, console: Any) -> dict[str, Any]:
-    from rrl_ros.runs.default_policy import SETTINGS, train_default_policy
+    from rrl_ros.runs.default_policy import train_default_policy
     from rrl_ros.runs.isolation import isolated_environment
     from rrl_ros.runs.preparation import prepare
     from rrl_ros.runs.supervisor import Supervisor
@@ -110,9 +110,9 @@ def _play(scenario: Path, options: RunOptions, folder: Path, console: Any) -> di
     def train() -> None:
         say("Learning a policy on small problems in RDDL. The first time, this compiles too.")
         began = time.monotonic()
-        with progress_bar("Training", SETTINGS.episodes) as progress:
+        with progress_bar("Training") as progress:
             train_default_policy(progress)
-        say(f"Learned from {SETTINGS.episodes} episodes in {time.monotonic() - began:.0f} s.")
+        say(f"Learned in {time.monotonic() - began:.0f} s.")
 
     processes = prepare(scenario, folder, options, train)
     began, filming = time.monotonic(), options.video is not None

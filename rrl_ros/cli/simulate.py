@@ -40,11 +40,11 @@ def simulate(
     )  # loads the kernels, which is not stepping
     returns, steps, seconds = np.zeros(episodes), 0, 0.0
     share = batch * max(1, _STEPS_BETWEEN_REPORTS // simulator.engine.horizon // batch)
-    with progress_bar("Playing", episodes) as progress:
+    with progress_bar("Playing") as progress:
         for first in range(0, episodes, share):
             began, part = time.perf_counter(), returns[first : first + share]
             part[:], taken = play_baseline(simulator, len(part), random=random, batch=batch)
             steps, seconds = steps + taken, seconds + time.perf_counter() - began
-            progress(first + len(part))
+            progress(first + len(part), episodes)
     counts = {"steps": steps, "seconds": seconds, "blocked_steps": 0} | simulator.mishaps()
     report(summarise(returns) | counts, as_json=as_json)

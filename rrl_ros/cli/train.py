@@ -1,3 +1,4 @@
+import sys
 import time
 from enum import StrEnum
 from pathlib import Path
@@ -5,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from rrl_ros.cli.common import EPISODE_LIMIT, AsJson, Domain, Instances, Seed, progress_bar, report
+from rrl_ros.cli.common import (
+    EPISODE_LIMIT,
+    AsJson,
+    Domain,
+    Instances,
+    Seed,
+    knowledge_text,
+    progress_bar,
+    report,
+)
 
 
 class Method(StrEnum):
@@ -24,28 +34,51 @@ def train(
     hide: Annotated[
         list[str] | None, typer.Option(help="Non-fluents that the agent may not see, with commas.")
     ] = None,
-    config: Annotated[Path | None, typer.Option(help="Settings, as in config/lq.yaml.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(help="Settings as in config/lq.yaml, or a preset such as ground.")
+    ] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Learn a policy that fits every instance of a domain."""
-    from rrl_ros.documents import Document
+    """Learn a policy that fits every instance of a domain. If stopped, run it again to resume."""
     from rrl_ros.learning import storage, training
-    from rrl_ros.learning.settings import Settings
+    from rrl_ros.learning.checkpoints import Checkpoint
+    from rrl_ros.learning.settings import Settings, read_settings
     from rrl_ros.rddl.problem import load_problems
+    from rrl_ros.reports import curves
 
-    settings = Document(config).read(Settings) if config else Settings()
-    settings = settings.model_copy(update={"episodes": episodes or settings.episodes})
     problems, start = load_problems(domain, instances), storage.load(init) if init else None
     hidden = [name for names in hide or () for name in names.replace(",", " ").split()]
+    settings = read_settings(config, problems[0], hidden) if config else Settings()
+    settings = settings.model_copy(update={"episodes": episodes or settings.episodes})
     out.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no training
+    checkpoint = Checkpoint(out, problems, settings, hidden, seed, start)
+    if resume := checkpoint.read():
+        print(f"Resuming after {resume.episodes:,} episodes.", file=sys.stderr)
+
+    def keep(run: training.Trained) -> None:
+        if checkpoint.write(run):
+            curves.write_table(run.curve, checkpoint.folder)
+
     began = time.perf_counter()
-    with progress_bar("Training", settings.episodes) as progress:
-        trained = training.train(
-            problems, settings, hidden=hidden, seed=seed, start=start, progress=progress
-        )
+    try:
+        with progress_bar("Training") as progress:
+            trained = training.train(
+                problems, settings, hidden=hidden, seed=seed, start=start, resume=resume,
+                inferred=lambda known: print(knowledge_text(known), file=sys.stderr),
+                progress=progress, checkpoint=keep,
+            )  # fmt: skip
+    except KeyboardInterrupt:
+        if checkpoint.folder.is_dir():
+            print(
+                f"Run the same command to resume. Best so far: {checkpoint.folder}", file=sys.stderr
+            )
+        raise
     seconds = time.perf_counter() - began
     storage.save(trained.policy, out)
+    curves.write_table(trained.curve, out)
+    curves.write_picture(trained.curve, out)
+    checkpoint.remove()
     report(
         {"episodes": trained.episodes, "steps": trained.steps, "seconds": seconds}, as_json=as_json
     )

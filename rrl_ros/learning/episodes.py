@@ -1,33 +1,36 @@
-"""The episode loop (Ng Algorithm 1), which never leaves compiled code."""
+"""The episode loop (Ng Algorithm 1), which stays in compiled code."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Ints, Longs, below, inlined, kernel, uniform
-from rrl_ros.learning.discovery import Candidates, credit, find_candidates
-from rrl_ros.learning.double_q import (
-    Learner,
-    Rates,
-    cut_traces,
-    end_episode,
-    new_learner,
-    td_error,
-    update,
-)
-from rrl_ros.learning.features import FeatureTable
-from rrl_ros.learning.observation import Task, View, observe
-from rrl_ros.learning.q_function import Options, active_features, evaluate, greedy, new_options
-from rrl_ros.rddl.engine import NOOP, Engine, is_terminal, legal_actions, set_state, step
+from rrl_ros.kernels import Floats, Ints, Longs, Words, below, inlined, kernel, uniform
+from rrl_ros.learning.choice import Habit, choose, list_options
+from rrl_ros.learning.natural.experience import Experience, conclude, record
+from rrl_ros.learning.observation import Task, World, is_open
+from rrl_ros.learning.q_function import Estimator, Manner, Options, evaluate, new_options
+from rrl_ros.learning.td.double_q import Learner, end_episode, learn, take_note
+from rrl_ros.learning.td.mqte import Lookahead, break_ties, remember
+from rrl_ros.rddl.engine import is_terminal, set_state, step
 
 
 class Outcomes(NamedTuple):
     """One entry for each episode."""
 
+    seeds: Words
     returns: Floats
+    promptness: Floats
+    """The mean of the return so far, over the horizon: higher where rewards come sooner."""
     goals: Longs
     steps: Longs
+    decisions: Longs
+    dead_ends: Longs
+
+
+def joined(parts: Iterable[Outcomes]) -> Outcomes:
+    return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass
@@ -35,100 +38,142 @@ class Player:
     """Plays one task with a Q-function."""
 
     task: Task
-    table: FeatureTable
-    weights: Floats
+    estimators: tuple[Estimator, ...]
+    manner: Manner
+    lookahead: Lookahead | None = None
 
     def __post_init__(self) -> None:
-        self.options = new_options(self.task.view, self.table)
+        takes_sets = self.manner.takes_sets and self.task.simulator.takes_sets
+        self.options = new_options(
+            self.task.world.sight, Manner(bool(takes_sets), self.manner.idles)
+        )
 
-    def appraise(self) -> tuple[Ints, Floats]:
-        """The actions that look legal in the simulator's state, and their Q-values."""
-        engine, view = self.task.simulator.engine, self.task.view
-        count = _appraise(engine, view, self.table, self.weights, self.options)
-        return self.options.actions[:count], self.options.values[:count]
+    def appraise(self) -> tuple[Ints, Floats, bool]:
+        """The actions that look legal in the simulator's state, their Q-values, and whether a set
+        of them is to be chosen.
+        """
+        count, is_set = _appraise(self.task.world, self.estimators, self.options)
+        return self.options.actions[:count], self.options.values[:count], is_set
+
+    def choose(self, count: int, is_set: bool) -> Ints:
+        """The best of the options that were last appraised."""
+        size = choose(self.task.world, 0.0, 0.0, self.options, count, is_set)
+        return self.options.chosen[0, :size]
 
     def play(
         self,
         episodes: int,
-        rates: Rates = Rates(),  # noqa: B008 (immutable)
-        learner: Learner | None = None,
-        candidates: Candidates | None = None,
+        random: np.random.Generator,
+        habit: Habit = Habit(),
+        *,
+        horizon: int | None = None,
+        experience: Experience | None = None,
+        learners: tuple[Learner, ...] | None = None,
+        discover: Callable[[], None] = lambda: None,
     ) -> Outcomes:
-        """With no rates, it acts greedily and learns nothing."""
-        simulator, view, goals = self.task
-        outcomes = Outcomes(np.zeros(episodes), *np.zeros((2, episodes), np.int64))
-        _play(
-            simulator.engine, view, goals, self.table, self.weights, self.options, rates,
-            learner or _NO_LEARNER, candidates or _NO_CANDIDATES, outcomes,
-        )  # fmt: skip
-        simulator.check_defined()
+        """By default it acts greedily and learns nothing."""
+        seeds = random.integers(1 << 64, size=episodes, dtype=np.uint64)
+        outcomes = Outcomes(seeds, *np.zeros((2, episodes)), *np.zeros((4, episodes), np.int64))
+        world, episode = self.task.world, 0
+        horizon = min(horizon or world.engine.horizon, world.engine.horizon)
+        while episodes > (episode := _play(
+            world, self.estimators, self.options, habit, horizon, outcomes, episode,
+            experience, learners, self.lookahead,
+        )):  # fmt: skip
+            discover()
+        self.task.simulator.check_defined()
         return outcomes
-
-
-# Of the same types as the real ones, so that one compiled loop serves both uses.
-_NO_LEARNER = new_learner(np.zeros(0))
-_NO_CANDIDATES = Candidates(
-    np.zeros((0, 0, 0), np.bool_),
-    *np.zeros((2, 0, 0, 0), np.float32),
-    *np.zeros((2, 0), np.int32),
-)
 
 
 @kernel
 def _appraise(
-    engine: Engine, view: View, table: FeatureTable, weights: Floats, options: Options
-) -> int:
-    observe(view, engine.circuit.values)
-    count = legal_actions(engine, engine.visible_rules, options.actions)
-    if count == 0:
-        options.actions[0], count = NOOP, 1
-    evaluate(table, weights, view, options, count)
-    return count
+    world: World, estimators: tuple[Estimator, ...], options: Options
+) -> tuple[int, bool]:
+    count, is_set = list_options(world, options)
+    evaluate(estimators, world.sight, world.engine.circuit.values, options, count)
+    return count, is_set
+
+
+@kernel
+def _begin(world: World, habit: Habit, options: Options, seed: np.uint64, horizon: int) -> None:
+    """An episode's luck follows from its seed alone, so that two policies can meet the same."""
+    engine = world.engine
+    engine.stream[0], options.stream[0] = seed, ~seed
+    set_state(engine, engine.initial_state)
+    wanders = uniform(options.stream) < habit.wandering
+    for _ in range(below(options.stream, horizon + 1) if wanders else 0):
+        count, is_set = list_options(world, options)
+        for option in range(count):
+            options.values[option] = 0.0
+        step(engine, options.chosen[1, : choose(world, 1.0, 0.0, options, count, is_set)])
+        if not is_open(world):
+            set_state(engine, engine.initial_state)
+
+
+@inlined
+def _progress(world: World) -> tuple[int, bool]:
+    """The goals achieved, and whether the episode is lost."""
+    values, achieved = world.engine.circuit.values, 0
+    for node in world.goals:
+        achieved += values[node] == 1.0
+    is_over = values[world.dead_end] == 1.0 or is_terminal(world.engine)
+    return achieved, is_over and achieved < len(world.goals)
 
 
 @kernel
 def _play(
-    engine: Engine, view: View, goals: Ints, table: FeatureTable, weights: Floats,
-    options: Options, rates: Rates, learner: Learner, candidates: Candidates, outcomes: Outcomes,
-) -> None:  # fmt: skip
-    for episode in range(len(outcomes.returns)):
-        set_state(engine, engine.initial_state)
-        taken, watched, regret, reward = learner.taken[:0], 0, 0.0, 0.0
-        for time in range(engine.horizon + 1):
-            count = _appraise(engine, view, table, weights, options)
-            chosen = best = greedy(options.values, count, engine.stream)
-            if len(taken):
-                # The horizon is no part of the state, so only a terminal state has no future.
-                size = (
-                    0
-                    if is_terminal(engine)
-                    else active_features(table, view, options, best, learner.greedy)
-                )
-                error = td_error(learner, rates, taken, regret, reward, learner.greedy[:size])
-                update(learner, rates, taken, error)
-                credit(candidates, watched, error)
-            if time == engine.horizon or is_terminal(engine):
+    world: World, estimators: tuple[Estimator, ...], options: Options, habit: Habit, horizon: int,
+    outcomes: Outcomes, first: int, experience: Experience | None,
+    learners: tuple[Learner, ...] | None, lookahead: Lookahead | None,
+) -> int:  # fmt: skip
+    """Stops early, at the episode to go on with, when a learner has features to discover.
+
+    Numba compiles it only for those of the last three arguments that are not None.
+    """
+    engine = world.engine
+    for episode in range(first, len(outcomes.returns)):
+        if outcomes.steps[episode] == 0:
+            _begin(world, habit, options, outcomes.seeds[episode], horizon)
+        earned, discount, is_pending = 0.0, 1.0, False
+        stumbles_until = below(options.stream, horizon // 2 + 1) if habit.stumbling else 0
+        for time in range(outcomes.steps[episode], horizon + 1):
+            must_decide = is_open(world)
+            is_over, size = time == horizon or is_terminal(engine), 0
+            count, is_set = 0, False
+            if must_decide and (not is_over or learners is not None):
+                count, is_set = _appraise(world, estimators, options)
+            if is_pending and (must_decide or is_over):
+                is_pending = False
+                if experience is not None:
+                    conclude(experience, earned, 0.0 if is_over else discount)
+                if learners is not None:  # noqa: SIM102 (Numba prunes plain tests only)
+                    if learn(learners, estimators, world, options, count, earned, discount):
+                        return episode
+            if is_over:
                 break
-            if rates.alpha:
-                chosen = _explore(best, count, rates, engine)
-                regret = options.values[best] - options.values[chosen]
-                if regret > 0.0:
-                    cut_traces(learner)
-                taken = learner.taken[
-                    : active_features(table, view, options, chosen, learner.taken)
-                ]
-                watched = 0
-                if uniform(engine.stream) < rates.discovery_sampling:
-                    watched = find_candidates(candidates, table, view, options, chosen, taken)
-            reward = step(engine, options.actions[chosen : chosen + 1])
+            if must_decide:
+                if lookahead is not None:
+                    break_ties(lookahead, world, estimators, options, count)
+                epsilon = habit.stumbling if time < stumbles_until else habit.epsilon
+                size = choose(world, habit.temperature, epsilon, options, count, is_set)
+                if experience is not None:
+                    record(experience, world, estimators[0], options, count, size, horizon - time)
+                if learners is not None:
+                    take_note(learners, estimators, world, options, count)
+                earned, discount, is_pending = 0.0, 1.0, True
+                outcomes.decisions[episode] += 1
+            achieved, was_lost = _progress(world)
+            reward = step(engine, options.chosen[1, :size])
+            if lookahead is not None:
+                remember(lookahead, world, options.chosen[1, :size], reward)
+            now_achieved, is_lost = _progress(world)
+            worth = habit.reward_share * reward + habit.goal_bonus * (now_achieved - achieved)
+            earned += discount * (worth - habit.dead_end_cost * (is_lost and not was_lost))
+            discount *= habit.gamma
             outcomes.returns[episode] += reward
+            outcomes.promptness[episode] += reward * (1 - time / horizon)
             outcomes.steps[episode] += 1
-        if rates.alpha:
-            end_episode(learner)
-        for node in goals:
-            outcomes.goals[episode] += engine.circuit.values[node] == 1.0
-
-
-@inlined
-def _explore(best: int, count: int, rates: Rates, engine: Engine) -> int:
-    return below(engine.stream, count) if uniform(engine.stream) < rates.epsilon else best
+        outcomes.goals[episode], outcomes.dead_ends[episode] = _progress(world)
+        if learners is not None:
+            end_episode(learners)
+    return len(outcomes.returns)

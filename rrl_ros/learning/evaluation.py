@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rrl_ros.learning.episodes import joined
 from rrl_ros.learning.policy import Policy
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.rollouts import summarise
@@ -19,31 +20,28 @@ def evaluate(
     episodes: int,
     *,
     seed: int = 0,
-    progress: Callable[[int], None] = lambda played: None,
+    progress: Callable[[int, int], None] = lambda played, episodes: None,
 ) -> dict[str, float]:
     """Play `episodes` on each problem."""
-    returns: list[float] = []
-    goals: list[int] = []
+    random, parts, goals = np.random.default_rng([seed, 3]), [], []
     mishaps: Counter[str] = Counter()
-    solved, steps, seconds, has_goals = 0, 0, 0.0, False
-    for problem, its_seed in zip(
-        problems, np.random.SeedSequence(seed).spawn(len(problems)), strict=True
-    ):
+    played, seconds = 0, 0.0
+    for problem in problems:
         player = policy.player(problem)
-        player.task.simulator.seed(its_seed)
-        player.play(0)  # loads the kernels, which is no part of a decision
-        has_goals |= len(player.task.goals) > 0
+        player.play(0, random)  # loads the kernels, which is no part of a decision
+        goals.append(len(player.task.world.goals))
         for first in range(0, episodes, _EPISODES_BETWEEN_REPORTS):
             began = time.perf_counter()
-            outcomes = player.play(min(_EPISODES_BETWEEN_REPORTS, episodes - first))
+            parts.append(player.play(min(_EPISODES_BETWEEN_REPORTS, episodes - first), random))
             seconds += time.perf_counter() - began
-            returns += outcomes.returns.tolist()
-            goals += outcomes.goals.tolist()
-            solved += int((outcomes.goals == len(player.task.goals)).sum())
-            steps += int(outcomes.steps.sum())
-            progress(len(returns))
+            played += len(parts[-1].returns)
+            progress(played, episodes * len(problems))
         mishaps.update(player.task.simulator.mishaps())
-    summary = summarise(np.array(returns)) | {"seconds_per_decision": seconds / max(1, steps)}
-    if has_goals:
-        summary |= {"success_rate": solved / len(returns), "goals": float(np.mean(goals))}
+    outcomes = joined(parts)
+    summary = summarise(outcomes.returns)
+    summary["seconds_per_decision"] = seconds / max(1, int(outcomes.decisions.sum()))
+    if any(goals):
+        summary["success_rate"] = float(np.mean(outcomes.goals == np.repeat(goals, episodes)))
+        summary["goals"] = float(outcomes.goals.mean())
+        summary["dead_ends"] = float(outcomes.dead_ends.mean())
     return summary | mishaps

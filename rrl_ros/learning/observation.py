@@ -1,14 +1,26 @@
 """What an agent sees of a compiled problem: its visible facts, and the actions it may try."""
 
+from collections.abc import Sequence
+from functools import cache
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.errors import InputError
-from rrl_ros.kernels import Flags, Floats, Ints, inlined
-from rrl_ros.learning.vocabulary import Vocabulary
+from rrl_ros.kernels import Floats, Ints, inlined, starts_of
+from rrl_ros.learning.inference.actions import advice_for
+from rrl_ros.learning.inference.knowledge import faults_in
+from rrl_ros.learning.vocabulary import DOING_NOTHING, Vocabulary
+from rrl_ros.logic.concept_table import Edges
+from rrl_ros.logic.concepts import CARRIED, Arc, Link, Sort
 from rrl_ros.logic.matcher import Facts
+from rrl_ros.rddl.engine import Engine, is_terminal
+from rrl_ros.rddl.formulas import any_of, at_step
+from rrl_ros.rddl.gates import Gate
+from rrl_ros.rddl.joint_actions import Diagram
 from rrl_ros.rddl.netlist import FALSE, flat
+from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
 from rrl_ros.rddl.syntax import Kind
@@ -22,69 +34,150 @@ class View(NamedTuple):
     blocks: Ints
     arguments: Ints
     """The block and the objects of each ground action."""
+    things: Ints
+    """By action and slot (see `slot_of`), the number of the thing that those arguments name."""
 
 
-class Task(NamedTuple):
-    simulator: Simulator
-    view: View
+class World(NamedTuple):
+    """A problem in play, as the episode loop needs it. Integers are nodes of the circuit."""
+
+    engine: Engine
+    diagram: Diagram
+    sight: View
     goals: Ints
-    """For keeping score: whether each goal that the instance can set has been achieved."""
+    """Whether each goal that the instance can set has been achieved."""
+    resting: int
+    dead_end: int
 
 
-def make_task(problem: Problem, vocabulary: Vocabulary) -> Task:
-    domain = problem.domain
-    vocabulary.check_fits(domain)
-    visible = list(vocabulary.definitions.values())
-    scoring = [
-        (expr, goal.variables)
-        for goal in vocabulary.goals
-        for expr in (
-            goal.achieved,
-            *(goal.is_set(next_step=n, domain=domain) for n in (False, True)),
+def slot_of(positions: tuple[int, ...]) -> int:
+    """0 stands for no argument. Then come each argument alone, and with the next."""
+    return 2 * positions[0] + len(positions) if positions else 0
+
+
+class Task:
+    """A problem, compiled together with all that a vocabulary reads of it."""
+
+    def __init__(self, problem: Problem, vocabulary: Vocabulary) -> None:
+        vocabulary.check_fits(problem)
+        self.problem, self.vocabulary = problem, vocabulary
+        known = vocabulary.knowledge
+        for _, cause in faults_in(known, problem, vocabulary.hidden):
+            raise InputError(f"the policy does not fit this problem: {cause}", problem.instance.at)
+        terminal, dead_end = (
+            parse_formula(each or "false") for each in (known.terminal, known.dead_end)
         )
-    ]
-    hidden = [name for name in vocabulary.hidden if name in domain.fluents]
-    simulator = Simulator(problem, hidden=hidden, probes=visible + scoring)
-    predicates, scores = simulator.probes[: len(visible)], simulator.probes[len(visible) :]
-    if not simulator.terminal and not len(simulator.legal_actions(visible=True)):
-        cause = "the first step needs several actions at once, and a policy takes only one"
-        raise InputError(cause, problem.instance.at)
-    # A goal that nothing can reveal has the same node now and in the next step.
-    goals = [
-        achieved[(simulator.engine.circuit.values[now] == 1.0) | (now != later)]
-        for achieved, now, later in zip(
-            *(map(np.ravel, scores[n::3]) for n in range(3)), strict=True
+        domain = problem.domain
+        scoring = [
+            (expr, goal.variables)
+            for goal in vocabulary.goals
+            for expr in (goal.achieved, goal.given, at_step(goal.given, domain, primed=True))
+        ]
+        endings = [(any_of([terminal, dead_end]), ()), (dead_end, ())]
+        self.simulator = simulator = Simulator(
+            problem,
+            hidden=[name for name in vocabulary.hidden if name in domain.fluents],
+            probes=[*vocabulary.definitions.values(), *scoring, *endings],
+            advice=advice_for(problem, vocabulary.hidden),
         )
-    ]
-    view = _view(problem, vocabulary, predicates)
-    return Task(simulator, view, flat(goals))
+        self._nodes = dict(zip(vocabulary.definitions, simulator.probes, strict=False))
+        scores = [*map(np.ravel, simulator.probes[len(self._nodes) : -2])]
+        # A goal that nothing can reveal has the same node now and in the next step.
+        goals = [
+            achieved[(simulator.engine.circuit.values[now] == 1.0) | (now != later)]
+            for achieved, now, later in zip(*(scores[n::3] for n in range(3)), strict=True)
+        ]
+        self.world = World(
+            simulator.engine, simulator.diagram, self._view(), flat(goals),
+            *map(int, simulator.probes[-2:]),
+        )  # fmt: skip
+        self.edges = cache(self._edges)
+
+    @property
+    def resting(self) -> str:
+        """What the present state is, if it is one in which the agent does nothing."""
+        values = self.world.engine.circuit.values
+        if not values[self.world.resting]:
+            return ""
+        return "a dead end" if values[self.world.dead_end] else "a terminal state"
+
+    def size(self, sort: Sort) -> int:
+        return prod(self.problem.shape(sort))
+
+    def _view(self) -> View:
+        possible = [
+            np.asarray(nodes != FALSE) & (name not in self.vocabulary.numeric)
+            for name, nodes in self._nodes.items()
+        ]
+        blocks, rows = self._actions()
+        arguments, signatures = _stacked(rows), [*self.vocabulary.blocks.values()]
+        things = np.zeros((len(blocks), 2 * arguments.shape[1] + 1), np.int32)
+        things[:, 1::2] = arguments
+        for block, signature in enumerate(signatures):
+            own = blocks == block
+            for place, width in enumerate(self.problem.shape(signature[1:])):
+                pairs = arguments[own, place] * width + arguments[own, place + 1]
+                things[own, slot_of((place, place + 1))] = pairs
+        objects = _stacked([np.argwhere(each) for each in possible])
+        return View(
+            facts=Facts(
+                objects=objects,
+                true=np.zeros(len(objects) + 1, np.int32),
+                starts=np.zeros(len(possible) + 1, np.int32),
+            ),
+            fact_nodes=flat(map(np.extract, possible, self._nodes.values())),
+            fact_starts=starts_of([each.sum() for each in possible]),
+            blocks=blocks,
+            arguments=arguments,
+            things=things,
+        )
+
+    def _actions(self) -> tuple[Ints, list[Ints]]:
+        """In the engine's order: by fluent, by value and by objects."""
+        blocks, rows = [DOING_NOTHING], [np.zeros((1, 0), np.int32)]
+        for fluent in self.problem.domain.of_kind(Kind.ACTION):
+            objects = np.argwhere(np.ones(self.problem.shape(fluent.parameters)))
+            for value in self.simulator.names.other_values[fluent.name]:
+                last = [self.problem.positions[fluent.range][value]] if type(value) is str else []
+                blocks += [self.vocabulary.block_of(fluent.name, value)] * len(objects)
+                rows.append(np.hstack((objects, np.tile(last, (len(objects), 1)))))
+        return np.array(blocks, np.int32), rows
+
+    def _edges(self, link: Link) -> Edges:
+        sources, targets, nodes = np.hstack([*map(self._arrows, link)])
+        order = np.argsort(targets, kind="stable")
+        is_fixed = (self.simulator.engine.circuit.gates[nodes] == Gate.CONSTANT).all()
+        return Edges(sources[order], targets[order], nodes[order], bool(is_fixed))
+
+    def _arrows(self, arc: Arc) -> Ints:
+        nodes, types = (
+            np.asarray(self._nodes[arc.predicate]),
+            self.vocabulary.predicates[arc.predicate],
+        )
+        if CARRIED in arc.source:
+            partner = self.vocabulary.partner_of(types[0])
+            nodes = np.repeat(nodes[..., None], self.size((partner,)), axis=-1)
+        places = np.argwhere(nodes != FALSE)
+
+        def things(positions: tuple[int, ...]) -> Ints:
+            numbers = np.zeros(len(places), np.int32)
+            for position in positions:
+                numbers = numbers * nodes.shape[position] + places[:, position]
+            return numbers
+
+        return np.array([things(arc.source), things(arc.target), nodes[nodes != FALSE]])
 
 
-def _view(problem: Problem, vocabulary: Vocabulary, predicates: list[Ints]) -> View:
-    possible = [np.asarray(nodes != FALSE) for nodes in predicates]
-    nodes = flat(predicates)
-    fluents = problem.domain.of_kind(Kind.ACTION)
-    shapes = [(), *(problem.shape(fluent.parameters) for fluent in fluents)]
-    actions = [np.ones(shape, np.bool_) for shape in shapes]
-    blocks = [1, *(2 + list(vocabulary.actions).index(fluent.name) for fluent in fluents)]
-    objects = _true_indices(possible)
-    return View(
-        facts=Facts(
-            objects=objects,
-            true=np.zeros(len(objects) + 1, np.int32),
-            starts=np.zeros(len(predicates) + 1, np.int32),
-        ),
-        fact_nodes=nodes[nodes != FALSE],
-        fact_starts=np.cumsum([0, *(each.sum() for each in possible)]).astype(np.int32),
-        blocks=np.repeat(blocks, [each.size for each in actions]).astype(np.int32),
-        arguments=_true_indices(actions),
-    )
-
-
-def _true_indices(tables: list[Flags]) -> Ints:
-    width = max((table.ndim for table in tables), default=0)
-    rows = [np.pad(np.argwhere(table), ((0, 0), (0, width - table.ndim))) for table in tables]
+def _stacked(tables: Sequence[np.ndarray]) -> Ints:
+    width = max((table.shape[1] for table in tables), default=0)
+    rows = [np.pad(table, ((0, 0), (0, width - table.shape[1]))) for table in tables]
     return np.ascontiguousarray(np.concatenate([np.empty((0, width)), *rows]), np.int32)
+
+
+@inlined
+def is_open(world: World) -> bool:
+    """Whether there is anything to decide."""
+    return not (is_terminal(world.engine) or world.engine.circuit.values[world.resting] == 1.0)
 
 
 @inlined

@@ -1,15 +1,16 @@
-"""A learned policy: weighted first-order features, which fit any instance of their domain."""
+"""A learned policy: weighted features, which fit any instance of their domain if first-order."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from rrl_ros.kernels import Floats
 from rrl_ros.learning.agent import Agent
+from rrl_ros.learning.approximation import Approximation, Encoding
 from rrl_ros.learning.episodes import Player
-from rrl_ros.learning.features import FeatureSet, FeatureTable
-from rrl_ros.learning.observation import make_task
+from rrl_ros.learning.observation import Task
+from rrl_ros.learning.q_function import Manner
+from rrl_ros.learning.settings import Mqte
+from rrl_ros.learning.td.mqte import new_lookahead
 from rrl_ros.learning.vocabulary import Vocabulary
-from rrl_ros.logic.literals import Conjunction
 from rrl_ros.rddl.catalog import Name
 from rrl_ros.rddl.problem import Problem, load_problem
 
@@ -17,21 +18,28 @@ from rrl_ros.rddl.problem import Problem, load_problem
 @dataclass(frozen=True, repr=False)
 class Policy:
     vocabulary: Vocabulary
-    blocks: list[dict[Conjunction, float]]
-    """The weight of each feature: shared, of doing nothing, then of each action."""
+    approximations: tuple[Approximation, ...]
+    """One, or the members of an ensemble."""
+    manner: Manner = Manner()
+    mqte: Mqte | None = None
 
     def __repr__(self) -> str:
-        actions = ", ".join(self.vocabulary.actions)
-        return f"<Policy of {sum(map(len, self.blocks))} features for {actions}>"
+        size = sum(len(block) for each in self.approximations for block in each.features)
+        return f"<Policy of {size} features for {', '.join(self.vocabulary.actions)}>"
 
     @cached_property
-    def _encoded(self) -> tuple[FeatureTable, Floats]:
-        features = FeatureSet(self.vocabulary, [list(block) for block in self.blocks])
-        return features.table, features.arrange(self.blocks)
+    def _encodings(self) -> list[Encoding]:
+        return [Encoding(each, self.vocabulary) for each in self.approximations]
 
     def player(self, problem: Problem) -> Player:
-        return Player(make_task(problem, self.vocabulary), *self._encoded)
+        task = Task(problem, self.vocabulary)
+        estimators = tuple(each.estimator(task) for each in self._encodings)
+        lookahead = new_lookahead(task.world, self.mqte) if self.mqte else None
+        return Player(task, estimators, self.manner, lookahead)
 
     def agent(self, domain: Name, instance: Name, *, seed: int = 0) -> Agent:
         """An agent for pyRDDLGym's dictionaries. `seed` breaks ties between equal actions."""
-        return Agent(self.player(load_problem(domain, instance)), seed)
+        return self.agent_for(load_problem(domain, instance), seed)
+
+    def agent_for(self, problem: Problem, seed: int = 0) -> Agent:
+        return Agent(self.player(problem), self._encodings, seed)

@@ -1,29 +1,91 @@
-"""The learner's settings. config/lq.yaml lists them with these defaults."""
+"""The learners' settings. config/lq.yaml lists them with these defaults."""
 
-from typing import Annotated
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from rrl_ros.documents import Share, Strict
+from rrl_ros.documents import Document, Share, Strict
+from rrl_ros.errors import InputError, did_you_mean
+from rrl_ros.files import bundled
+from rrl_ros.learning.contexts import ContextName
+from rrl_ros.learning.inference.knowledge import Knowledge, faults_in
+from rrl_ros.rddl.problem import Problem
 
 Rate = Annotated[float, Field(gt=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+Addition = Literal["chains", "counts", "closure", "distance", "extremes"]
+
+
+class Natural(Strict):
+    gamma: Rate = 0.96
+    trace_decay: Share = 0.65
+    temperature: tuple[Positive, Positive] = (0.5, 0.02)
+    step: tuple[Positive, Positive] = (0.05, 0.01)
+    epsilon: Share = 0.12
+    wandering: Share = 0.3
+    goal_bonus: Annotated[float, Field(ge=0)] = 1.0
+    concepts: tuple[Addition, ...] = ("chains", "counts", "closure", "distance", "extremes")
+    prune: bool = True
+
+
+class Mqte(Strict):
+    depth: int = Field(default=3, ge=1, le=100)
+    nodes: int = Field(default=200, ge=1)
+    known_after: int = Field(default=3, ge=1)
+    gamma: Share = 0.9
+
+
+class Td(Strict):
+    approximation: Literal["first_order", "ground", "ensemble"] = "first_order"
+    free_variables: bool = True
+    contexts: tuple[ContextName, ...] = ("ground", "goal", "location")
+    decoupled: bool = False
+    switch_after: Annotated[int, Field(ge=0)] | None = None
+    freeze_transferred: bool = False
+    mqte: Mqte | None = None
+    alpha: tuple[Rate, Rate] = (0.3, 0.05)
+    epsilon: tuple[Rate, Rate] = (1.0, 0.01)
+    epsilon_after_transfer: Rate = 0.2
+    gamma: Share = 0.9
+    trace_decay: Share = 0.7
+    discovery: Literal["tau_ifdd", "ifdd", "none"] = "tau_ifdd"
+    tau: float = Field(default=5.0, gt=0, le=100)
+    threshold: Positive = 0.01
+    most_discovered: int = Field(default=300, ge=0, le=2000)
+
+    @model_validator(mode="after")
+    def _check_ensemble(self) -> "Td":
+        needs_two = self.switch_after is not None or self.freeze_transferred
+        if needs_two and self.approximation != "ensemble":
+            raise ValueError("switch_after and freeze_transferred need `approximation: ensemble`")
+        return self
 
 
 class Settings(Strict):
-    episodes: int = Field(default=4000, ge=1)
-    rounds: int = Field(default=60, ge=1)
-    alpha: tuple[Rate, Rate] = (0.5, 0.05)
-    epsilon: tuple[Rate, Rate] = (1.0, 0.08)
-    epsilon_after_transfer: Rate = 0.2
-    gamma: Share = 0.9
-    trace_decay: Share = 0.6
-    action_gap: float = Field(default=0.5, ge=0, lt=1)
-    tau: float = Field(default=2.0, ge=0, le=100)
-    discovery_threshold: float = Field(default=0.01, ge=0)
-    discovery_sampling: Share = 0.1
-    discovery_until: Share = 0.7
-    longest_feature: int = Field(default=4, ge=1, le=8)
-    most_discovered: int = Field(default=100, ge=0, le=2000)
-    goal_context: bool = True
-    location_context: bool = True
-    validation_episodes: int = Field(default=60, ge=0)
+    learner: Literal["natural", "td"] = "natural"
+    episodes: Annotated[int, Field(ge=1, le=10**8)] | None = None
+    validation_episodes: Annotated[int, Field(ge=0, le=10**6)] | None = None
+    knowledge: Knowledge = Knowledge()
+    natural: Natural = Natural()
+    td: Td = Td()
+
+
+def read_settings(name: Path, problem: Problem, hidden: Collection[str]) -> Settings:
+    """From a file, or from the preset of that name."""
+    presets = {each.stem: each for each in bundled("config").glob("*.yaml")}
+    if not name.exists() and name.name == str(name) == name.stem:
+        if str(name) not in presets:
+            hint = did_you_mean(str(name), presets) or f"; there are {', '.join(sorted(presets))}"
+            raise InputError(f"there is no file or preset called '{name}'{hint}")
+        name = presets[str(name)]
+    document = Document(name)
+    settings = document.read(Settings)
+    for section in {"natural", "td"} - {settings.learner}:
+        if getattr(settings, section) != getattr(Settings(), section):
+            cause = f"these settings count only with `learner: {section}`"
+            raise InputError(cause, document.at(section))
+    for keys, cause in faults_in(settings.knowledge, problem, hidden):
+        raise InputError(cause, document.at("knowledge", *keys))
+    return settings

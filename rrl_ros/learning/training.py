@@ -1,32 +1,73 @@
-"""Trains a policy on a set of problems, in rounds of episodes."""
+"""Trains a policy on a set of problems, and keeps the best that it meets on the way."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from rrl_ros.kernels import Floats
-from rrl_ros.learning.discovery import Discovery
-from rrl_ros.learning.double_q import Rates, new_learner
-from rrl_ros.learning.episodes import Player
-from rrl_ros.learning.features import SHARED, FeatureSet, base_features, block_signatures
-from rrl_ros.learning.observation import make_task
+from rrl_ros.learning.episodes import Outcomes, Player
+from rrl_ros.learning.natural.actor_critic import ActorCritic
+from rrl_ros.learning.observation import Task
 from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.schedule import Round, Schedule
 from rrl_ros.learning.settings import Settings
+from rrl_ros.learning.td.q_learning import QLearning, ground_atoms_of
+from rrl_ros.learning.validation import Validation, scores_of
 from rrl_ros.learning.vocabulary import Vocabulary, infer_vocabulary
-from rrl_ros.logic.literals import Conjunction
 from rrl_ros.rddl.problem import Problem
 
-Progress = Callable[[int, float], None]
-"""Told the episodes played so far, and their latest mean return."""
+Progress = Callable[[int, int, float], None]
+"""Told the episodes played so far, their number in all, and their latest mean return."""
 _ROUNDS_BETWEEN_VALIDATIONS = 4
 
 
-@dataclass(frozen=True)
-class Trained:
-    policy: Policy
+class Trainer(Protocol):
+    wanders: bool
+    memory: dict[str, np.ndarray]
+    """All that a stage needs of those before it, beside the policy. It is restored in place."""
+
+    @property
+    def players(self) -> list[Player]: ...
+
+    def policy(self) -> Policy: ...
+
+    def stage(self, rounds: Sequence[Round], random: np.random.Generator) -> Iterator[Outcomes]: ...
+
+    def finish(
+        self, best: Policy, validation: Validation, random: np.random.Generator
+    ) -> Policy: ...
+
+
+class Point(NamedTuple):
+    """Of the learning curve: one round."""
+
     episodes: int
     steps: int
+    mean_return: float
+    validation_return: float
+    """NaN where there was no validation."""
+
+
+@dataclass
+class Trained:
+    """A finished run, or one that stands between two stages."""
+
+    policy: Policy
+    """The best so far."""
+    score: float = -np.inf
+    curve: list[Point] = field(default_factory=list)
+    latest: Policy | None = None
+    memory: dict[str, np.ndarray] = field(default_factory=dict, compare=False)
+
+    @property
+    def episodes(self) -> int:
+        return self.curve[-1].episodes if self.curve else 0
+
+    @property
+    def steps(self) -> int:
+        return self.curve[-1].steps if self.curve else 0
 
 
 def train(
@@ -36,95 +77,71 @@ def train(
     hidden: Collection[str] = (),
     seed: int = 0,
     start: Policy | None = None,
-    progress: Progress = lambda episodes, mean_return: None,
+    resume: Trained | None = None,
+    inferred: Callable[[Vocabulary], None] = lambda vocabulary: None,
+    progress: Progress = lambda played, episodes, mean_return: None,
+    checkpoint: Callable[[Trained], None] = lambda run: None,
 ) -> Trained:
-    """The result is the best policy met on the way, by its greedy return on `problems`."""
+    """`checkpoint` is called between stages. What it is given can be passed as `resume`, with the
+    same other arguments, and then the result is that of a run that was never stopped.
+    """
     settings = settings or Settings()
-    vocabulary = _vocabulary(problems, settings, hidden, start)
-    features, weights = _initial_features(problems, vocabulary, settings, start)
-    players = [Player(make_task(each, vocabulary), features.table, weights) for each in problems]
-    learner, discovery = new_learner(weights), Discovery(features, settings)
-    training_seed, validation_seed = np.random.SeedSequence(seed).spawn(2)
-    validation_seeds = validation_seed.spawn(len(players))
-    rounds = min(settings.rounds, settings.episodes)
-    best, best_return, played, steps = weights, -np.inf, 0, 0
-
-    for number in range(rounds):
-        rates = _rates(settings, number / max(1, rounds - 1), transferred=start is not None)
-        until = settings.episodes * (number + 1) // rounds
-        shares = np.bincount(np.arange(played, until) % len(players), minlength=len(players))
-        earned = 0.0
-        for player, share in zip(players, shares, strict=True):
-            player.task.simulator.seed(training_seed.spawn(1)[0])
-            outcomes = player.play(share, rates, learner, discovery.candidates)
-            earned, steps = earned + outcomes.returns.sum(), steps + int(outcomes.steps.sum())
-        progress(until, earned / (until - played))
-        played, rounds_left = until, rounds - 1 - number
-        if rates.discovery_sampling:
-            discovery.admit()
-        if settings.validation_episodes and rounds_left % _ROUNDS_BETWEEN_VALIDATIONS == 0:
-            score = _validate(players, validation_seeds, settings.validation_episodes)
-            if score >= best_return:
-                best, best_return = weights.copy(), score
-
-    blocks = [
-        dict(zip(block, row.tolist(), strict=False))
-        for block, row in zip(features.blocks, best, strict=True)
-    ]
-    return Trained(Policy(vocabulary, blocks), played, steps)
-
-
-def _vocabulary(
-    problems: list[Problem], settings: Settings, hidden: Collection[str], start: Policy | None
-) -> Vocabulary:
-    if start:
-        return start.vocabulary.hiding(hidden, problems[0].domain)
-    vocabulary = infer_vocabulary(problems, hidden)
-    return vocabulary if settings.location_context else replace(vocabulary, location=None)
-
-
-def _initial_features(
-    problems: list[Problem], vocabulary: Vocabulary, settings: Settings, start: Policy | None
-) -> tuple[FeatureSet, Floats]:
-    """The base features, then those of `start` that are still in view (Eq. 3.5)."""
-    lone = {type_ for type_ in vocabulary.types if all(len(p.objects[type_]) < 2 for p in problems)}
-    usable = {
-        name for name in vocabulary.predicates if settings.goal_context or "wanted:" not in name
-    }
-    blocks: list[dict[Conjunction, float]] = []
-    for number, signature in enumerate(block_signatures(vocabulary)):
-        base = dict.fromkeys(
-            base_features(vocabulary, signature, lone, shared=number == SHARED), 0.0
-        )
-        known = base | start.blocks[number] if start else base
-        blocks.append({
-            feature: known[feature]
-            for feature in sorted(known, key=len)
-            if all(literal.predicate in usable for literal in feature)
-        })  # fmt: skip
-    features = FeatureSet(vocabulary, [list(block) for block in blocks], settings.most_discovered)
-    return features, features.arrange(blocks)
-
-
-def _rates(settings: Settings, done: float, *, transferred: bool) -> Rates:
-    """α falls linearly and ε exponentially (Table 3.1)."""
-    first, last = settings.epsilon
-    first = settings.epsilon_after_transfer if transferred else first
-    discovering = done < settings.discovery_until and settings.tau > 0
-    return Rates(
-        alpha=float(np.interp(done, (0, 1), settings.alpha)),
-        epsilon=first * (last / first) ** done,
-        gamma=settings.gamma,
-        trace_decay=settings.trace_decay,
-        action_gap=settings.action_gap,
-        discovery_sampling=settings.discovery_sampling * discovering,
+    tasks = _tasks(problems, settings, hidden, start)
+    inferred(tasks[0].vocabulary)
+    latest = resume.latest if resume else None
+    trainer: Trainer = (
+        QLearning(tasks, settings.td, start, latest)
+        if settings.learner == "td"
+        else ActorCritic(tasks, settings.natural, start, latest)
     )
+    schedule = Schedule.of(tasks, settings.episodes or (3000 if settings.learner == "td" else None))
+    size = settings.validation_episodes
+    validation = Validation(
+        3 * schedule.round_size if size is None else size, seed, trainer.wanders
+    )
+    run = replace(resume, curve=[*resume.curve]) if resume else Trained(trainer.policy())
+    for name, saved in run.memory.items():
+        trainer.memory[name][...] = saved
+    # Its matrices are small, and the sums of several threads do not repeat exactly.
+    with threadpool_limits(1):
+        if start and not resume and validation.episodes:
+            _validate(run, trainer, validation)
+        for rounds in schedule.stages(len(run.curve)):
+            for outcomes in trainer.stage(rounds, np.random.default_rng([seed, 1, len(run.curve)])):
+                is_due = (schedule.rounds - 1 - len(run.curve)) % _ROUNDS_BETWEEN_VALIDATIONS == 0
+                run.curve.append(
+                    Point(
+                        run.episodes + len(outcomes.returns),
+                        run.steps + int(outcomes.steps.sum()),
+                        float(outcomes.returns.mean()),
+                        _validate(run, trainer, validation)
+                        if is_due and validation.episodes
+                        else np.nan,
+                    )
+                )
+                progress(run.episodes, schedule.episodes, run.curve[-1].mean_return)
+            if not validation.episodes:
+                run.policy = trainer.policy()
+            checkpoint(replace(run, latest=trainer.policy(), memory=trainer.memory))
+        if validation.episodes:
+            run.policy = trainer.finish(run.policy, validation, np.random.default_rng([seed, 2]))
+    return replace(run, latest=None, memory={})
 
 
-def _validate(players: list[Player], seeds: list[np.random.SeedSequence], episodes: int) -> float:
-    """Every validation meets the same luck."""
-    total = 0.0
-    for player, seed in zip(players, seeds, strict=True):
-        player.task.simulator.seed(seed)
-        total += player.play(-(-episodes // len(players))).returns.sum()
-    return total
+def _tasks(
+    problems: list[Problem], settings: Settings, hidden: Collection[str], start: Policy | None
+) -> list[Task]:
+    if start:
+        start.vocabulary.check_domain(problems[0].domain)
+        hidden = {*hidden, *(e for e in start.vocabulary.hidden if e in problems[0].domain.fluents)}
+    vocabulary = infer_vocabulary(problems, hidden, settings.knowledge)
+    if settings.learner == "td" and settings.td.approximation != "first_order":
+        vocabulary = replace(vocabulary, atoms=ground_atoms_of(problems[0]))
+    return [Task(each, vocabulary) for each in problems]
+
+
+def _validate(run: Trained, trainer: Trainer, validation: Validation) -> float:
+    parts = validation.play(trainer.players)
+    if (score := float(scores_of(parts).mean())) >= run.score:
+        run.policy, run.score = trainer.policy(), score
+    return float(parts[0].returns.mean())

@@ -1,56 +1,144 @@
-"""What a policy can speak of: the visible facts, the actions, and its contexts (Ng §3.4.2)."""
+"""What a policy can speak of: the visible fluents, the actions, and what is known of the domain."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
+from itertools import pairwise
 
 from rrl_ros.errors import InputError
-from rrl_ros.learning.goals import Goal, infer_goals
+from rrl_ros.learning.inference.goals import Goal, as_goal
+from rrl_ros.learning.inference.knowledge import Knowledge, infer_knowledge
+from rrl_ros.logic.concepts import Sort
 from rrl_ros.logic.literals import Literal
 from rrl_ros.rddl.compiler import Probe, check_hidden
+from rrl_ros.rddl.formulas import ALWAYS, any_of, quantified, substituted
+from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
-from rrl_ros.rddl.syntax import Constant, Domain, Kind, Variable, atom, operation
+from rrl_ros.rddl.syntax import (
+    Atom,
+    Constant,
+    Domain,
+    Expr,
+    Ground,
+    Kind,
+    TypedVariables,
+    Value,
+    Variable,
+    atom,
+    operation,
+)
+from rrl_ros.rddl.typecheck import NUMBERS
 
-_STEPS_TO_TELL = 50
-
-Signatures = dict[str, tuple[str, ...]]
+Signature = tuple[str, ...]
+Signatures = dict[str, Signature]
+SHARED, DOING_NOTHING = 0, 1
+"""The first two blocks of features. The actions' follow."""
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     fluents: Signatures
     actions: Signatures
+    """The types of their parameters, then their range."""
+    amounts: dict[str, tuple[int, ...]]
+    """The values that each int action may take."""
+    enums: dict[str, tuple[str, ...]]
+    coordinates: tuple[Sort, ...]
+    """Pairs of types that only name a thing together, as x and y name a cell."""
     hidden: tuple[str, ...]
-    goals: tuple[Goal, ...]
-    location: str | None
-    """The fluent whose last argument says where the agent is."""
+    knowledge: Knowledge
+    atoms: tuple[Ground, ...] = ()
+    """The facts about particular objects that a ground approximation reads."""
+
+    @cached_property
+    def goals(self) -> list[Goal]:
+        return [as_goal(parse_formula(each)) for each in self.knowledge.goals or ()]
 
     @cached_property
     def types(self) -> list[str]:
-        signatures = (*self.fluents.values(), *self.actions.values())
-        return sorted({type_ for signature in signatures for type_ in signature})
+        used = {
+            type_ for each in (*self.fluents.values(), *self.actions.values()) for type_ in each
+        }
+        return sorted(used - {*NUMBERS})
+
+    @cached_property
+    def blocks(self) -> Signatures:
+        """An action whose value is an object takes it as one more argument. An int action has a
+        block for each value.
+        """
+        blocks: Signatures = {"(any action)": (), "noop": ()}
+        for name, (*parameters, range_) in self.actions.items():
+            for label in [f"{name}={each}" for each in self.amounts.get(name, ())] or [name]:
+                blocks[label] = (*parameters, *[range_] * (range_ not in NUMBERS))
+        return blocks
+
+    def block_of(self, action: str, value: Value) -> int:
+        if amounts := self.amounts.get(action):
+            action = f"{action}={min(amounts, key=lambda each: abs(each - float(value)))}"
+        return [*self.blocks].index(action)
+
+    def partner_of(self, type_: str) -> str:
+        """The other coordinate."""
+        return {one: other for pair in self.coordinates for one, other in (pair, pair[::-1])}[type_]
+
+    def slots(self, signature: Signature) -> list[tuple[int, ...]]:
+        """The positions that name each thing: one, or two for coordinates."""
+        slots: list[tuple[int, ...]] = []
+        for place in range(len(signature)):
+            if (
+                slots[-1:] == [(place - 1,)]
+                and signature[place - 1 : place + 1] in self.coordinates
+            ):
+                slots[-1] = (place - 1, place)
+            else:
+                slots.append((place,))
+        return slots
 
     @cached_property
     def definitions(self) -> dict[str, Probe]:
         """Every predicate, as an expression of the state.
 
-        `type:T` holds for each object of type T, and `wanted:T` for those in an active goal.
+        `type:S` holds for each thing of sort S, and `wanted:S` for those in an active goal.
         """
         probes: dict[str, Probe] = {}
-        for name, types in self.fluents.items():
-            scope = tuple((f"?{place}", type_) for place, type_ in enumerate(types))
-            probes[name] = atom(name, *(variable for variable, _ in scope)), scope
+        for name, (*parameters, range_) in self.fluents.items():
+            scope = _scope(parameters)
+            probes[name] = (fact := atom(name, *dict(scope))), scope
+            if range_ not in NUMBERS:
+                probes[name] = operation("==", fact, Variable("?")), (*scope, ("?", range_))
+                for value in self.enums.get(range_, ()):
+                    probes[f"{name}=@{value}"] = operation("==", fact, Constant(value)), scope
+        for sort in (*((type_,) for type_ in self.types), *self.coordinates):
+            scope = _scope(sort)
+            probes[f"type:{','.join(sort)}"] = ALWAYS, scope
+            if wanted := [each for goal in self.goals for each in self._involving(goal, scope)]:
+                probes[f"wanted:{','.join(sort)}"] = any_of(wanted), scope
         for type_ in self.types:
-            scope = (("?", type_),)
-            probes[f"type:{type_}"] = Constant(True), scope
-            if wanted := [
-                each for goal in self.goals for each in goal.involving(Variable("?"), type_)
-            ]:
-                probes[f"wanted:{type_}"] = operation("|", *wanted), scope
+            if any(each.count(type_) > 1 for each in self.blocks.values()):
+                scope = _scope((type_, type_))
+                probes[f"same:{type_}"] = operation("==", *map(Variable, dict(scope))), scope
+            for value in self.enums.get(type_, ()):
+                is_value = operation("==", Variable("?"), Constant(value))
+                probes[f"is:{type_}@{value}"] = is_value, (("?", type_),)
+        for each in self.atoms:
+            probes[f"ground:{each}"] = (
+                Atom(each.name, operands=tuple(map(Constant, each.objects))),
+                (),
+            )
         return probes
+
+    def _involving(self, goal: Goal, scope: TypedVariables) -> Iterator[Expr]:
+        """For each place that `scope` could have in an active goal, whether it does."""
+        for first in range(len(goal.variables)):
+            own = goal.variables[first : first + len(scope)]
+            if [type_ for _, type_ in own] == [type_ for _, type_ in scope]:
+                others = tuple(each for each in goal.variables if each not in own)
+                names: dict[Expr, Expr] = {
+                    Variable(old): Variable(new)
+                    for (old, _), (new, _) in zip(own, scope, strict=True)
+                }
+                yield quantified("exists", others, substituted(goal.active, names))
 
     @cached_property
     def predicates(self) -> Signatures:
@@ -60,74 +148,81 @@ class Vocabulary:
         }
 
     @cached_property
+    def numeric(self) -> set[str]:
+        return {name for name, types in self.fluents.items() if types[-1] in ("int", "real")}
+
+    @cached_property
     def ranges(self) -> dict[str, Literal]:
         """A free variable is named after its type, and ranges over it."""
         return {type_: Literal(f"type:{type_}", (type_,)) for type_ in self.types}
 
-    def hiding(self, hidden: Collection[str], domain: Domain) -> "Vocabulary":
-        check_hidden(domain, hidden)
-        return replace(
-            self,
-            fluents={name: types for name, types in self.fluents.items() if name not in hidden},
-            hidden=tuple(sorted({*self.hidden, *hidden})),
-            goals=tuple(
-                goal
-                for goal in self.goals
-                if not any(each.predicate in hidden for each in goal.given)
-            ),
-        )
-
-    def check_fits(self, domain: Domain) -> None:
-        """Refuse a domain that lacks a fluent that the policy reads, or has other actions."""
+    def check_domain(self, domain: Domain) -> None:
+        """Refuse one that lacks a fluent that the policy reads, or has other actions."""
         for known, found in (
             (self.fluents, _signatures(domain, Kind.STATE, Kind.NON_FLUENT)),
             (self.actions, _signatures(domain, Kind.ACTION)),
             (_signatures(domain, Kind.ACTION), self.actions),
+            (self.enums, {type_: values or () for type_, values in domain.types.items()}),
         ):
             for name, types in known.items():
                 if found.get(name) != types:
-                    raise InputError(
-                        f"the policy was trained on another domain: the two do not share "
-                        f"{name}({', '.join(types)})",
-                        domain.at,
-                    )
+                    cause = f"the policy was trained on another domain: they differ in '{name}'"
+                    raise InputError(cause, domain.at)
+
+    def check_fits(self, problem: Problem) -> None:
+        self.check_domain(problem.domain)
+        for each in self.atoms:
+            fluent = problem.domain.fluents[each.name]
+            for name, type_ in zip(each.objects, fluent.parameters, strict=True):
+                if name not in problem.positions[type_]:
+                    cause = f"a ground approximation needs its own objects, and '{name}' is missing"
+                    raise InputError(cause, problem.instance.at)
 
 
-def infer_vocabulary(problems: list[Problem], hidden: Collection[str]) -> Vocabulary:
+def infer_vocabulary(
+    problems: list[Problem], hidden: Collection[str], given: Knowledge = Knowledge()
+) -> Vocabulary:
     domain = problems[0].domain
-    for fluent in domain.of_kind(Kind.ACTION):
-        if fluent.range != "bool" or fluent.default:
-            raise InputError(
-                "the learner needs actions that are bool, and false by default", fluent.at
-            )
-    everything = Vocabulary(
-        fluents=_signatures(domain, Kind.STATE, Kind.NON_FLUENT),
+    check_hidden(domain, hidden)
+    fluents = _signatures(domain, Kind.STATE, Kind.NON_FLUENT)
+    return Vocabulary(
+        fluents={name: types for name, types in fluents.items() if name not in hidden},
         actions=_signatures(domain, Kind.ACTION),
-        hidden=(),
-        goals=tuple(infer_goals(problems)),
-        location=_infer_location(problems[0]),
+        amounts=_amounts(problems),
+        enums={type_: values for type_, values in domain.types.items() if values},
+        coordinates=_coordinates(domain),
+        hidden=tuple(sorted(set(hidden))),
+        knowledge=infer_knowledge(problems, hidden, given),
     )
-    return everything.hiding(hidden, domain)
+
+
+def _scope(types: Collection[str]) -> TypedVariables:
+    """Names that RDDL cannot spell, so that none is a goal's own."""
+    return tuple((f"?#{place}", type_) for place, type_ in enumerate(types))
 
 
 def _signatures(domain: Domain, *kinds: Kind) -> Signatures:
-    return {each.name: each.parameters for each in domain.of_kind(*kinds) if each.range == "bool"}
+    return {each.name: (*each.parameters, each.range) for each in domain.of_kind(*kinds)}
 
 
-def _infer_location(problem: Problem) -> str | None:
-    """A fluent whose last argument an action chooses, and that is always true of just one thing."""
-    domain, simulator = problem.domain, Simulator(problem)
-    visited = []
-    for _ in range(_STEPS_TO_TELL):
-        visited.append(simulator.state)
-        simulator.step(simulator.random_action())
-    names = np.array([variable.name for variable in simulator.names.variables])
-    for name in _signatures(domain, Kind.STATE):
-        place = set(domain.cpfs[name].head.operands[-1:])
-        is_steered = any(
-            domain.fluents[each.name].kind == Kind.ACTION and place & set(each.operands)
-            for each in domain.cpfs[name].body.atoms()
+def _amounts(problems: list[Problem]) -> dict[str, tuple[int, ...]]:
+    names = [each.name for each in problems[0].domain.of_kind(Kind.ACTION) if each.range == "int"]
+    found = [Simulator(problem).names.other_values for problem in problems if names]
+    return {
+        name: tuple(sorted({int(value) for each in found for value in each[name]}))
+        for name in names
+    }
+
+
+def _coordinates(domain: Domain) -> tuple[Sort, ...]:
+    changing = [each.parameters for each in domain.of_kind(Kind.STATE, Kind.ACTION)]
+    fixed = [each.parameters for each in domain.of_kind(Kind.NON_FLUENT)]
+
+    def is_a_cell(pair: tuple[str, str]) -> bool:
+        are_inseparable = all(
+            each.count(pair[0]) == each.count(pair[1]) == [*pairwise(each)].count(pair)
+            for each in changing
         )
-        if is_steered and (np.array(visited)[:, names == name].sum(axis=1) == 1).all():
-            return name
-    return None
+        return are_inseparable and all(any(each.count(t) > 1 for each in fixed) for t in pair)
+
+    return tuple(filter(is_a_cell, dict.fromkeys(p for each in changing for p in pairwise(each))))

@@ -1,13 +1,19 @@
 """Literals and their conjunctions."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from rrl_ros.logic.concepts import Concept, complexity
+
+Term = int | str
+"""A position among an action's arguments (bound), or a variable's name (free)."""
 
 
 class Literal(NamedTuple):
-    """Each term is a position among an action's arguments (bound) or a variable's name (free)."""
+    """A concept takes bound terms only: it has its own variables."""
 
-    predicate: str
-    terms: tuple[int | str, ...] = ()
+    predicate: str | Concept
+    terms: tuple[Term, ...] = ()
     negated: bool = False
 
     @property
@@ -18,24 +24,14 @@ class Literal(NamedTuple):
     def opposite(self) -> "Literal":
         return self._replace(negated=not self.negated)
 
-    def __str__(self) -> str:
-        terms = (f"*{term}" if isinstance(term, str) else f"?{term}" for term in self.terms)
-        return f"{'~' * self.negated}{self.predicate}({', '.join(terms)})"
-
 
 Conjunction = frozenset[Literal]
 """True if some binding of its free variables makes every literal true."""
 
 
-def is_anchored(conjunction: Conjunction) -> bool:
-    """Whether shared variables link every free variable to an argument of the action."""
-    loose = set(conjunction)
-    linked = {each for each in loose if not each.terms or any(type(t) is int for t in each.terms)}
-    while linked:
-        loose -= linked
-        reached = {name for literal in linked for name in literal.variables}
-        linked = {literal for literal in loose if literal.variables & reached}
-    return not loose
+def size_of(literals: Iterable[Literal]) -> int:
+    predicates = (each.predicate for each in literals)
+    return sum(1 if isinstance(each, str) else complexity(each) for each in predicates)
 
 
 def is_contradictory(conjunction: Conjunction) -> bool:
@@ -44,4 +40,4 @@ def is_contradictory(conjunction: Conjunction) -> bool:
 
 def in_order(conjunction: Conjunction) -> list[Literal]:
     """The same order in every process, which iterating over a set is not."""
-    return sorted(conjunction, key=str)
+    return sorted(conjunction, key=repr) if len(conjunction) > 1 else [*conjunction]

@@ -41,18 +41,23 @@ class Search(NamedTuple):
     binding: Ints
     stack: Longs
     alive: Words
+    allowed: Words
+    """By variable and object, the actions for which the one may stand for the other."""
 
 
-def new_search() -> Search:
+def new_search(variables: int, objects: int) -> Search:
     return Search(
+        allowed=np.full((variables, objects), ~np.uint64(0)),
         binding=np.zeros(VARIABLE_LIMIT, np.int32),
         stack=np.zeros((LONGEST_PLAN + 1, 2), np.int64),
         alive=np.zeros(LONGEST_PLAN + 1, np.uint64),
     )
 
 
-def encode(literals: Sequence[Literal], predicates: Sequence[str]) -> Literals:
-    names = sorted({name for literal in literals for name in literal.variables})
+def encode(
+    literals: Sequence[Literal], predicates: Sequence[str], names: Sequence[str]
+) -> Literals:
+    """`names` are those of the free variables."""
     width = max((len(literal.terms) for literal in literals), default=0)
     terms = np.zeros((len(literals), width), np.int32)
     for row, literal in zip(terms, literals, strict=True):
@@ -93,7 +98,7 @@ def plan(conjunction: Conjunction, ranges: Mapping[str, Literal]) -> list[Litera
 @inlined
 def _unify(
     literals: Literals, literal: Index, objects: Ints, fact: Index, bound: int,
-    having: Words, binding: Ints, alive: np.uint64,
+    having: Words, search: Search, alive: np.uint64,
 ) -> np.uint64:  # fmt: skip
     """The actions for which the literal can be this fact. Binds its new variables."""
     for place in range(literals.arities[literal]):
@@ -101,9 +106,10 @@ def _unify(
         if term < 0:
             alive &= having[np.uint32(-1 - term), np.uint32(item)]
         elif not bound >> term & 1:
-            binding[np.uint32(term)] = item
+            search.binding[np.uint32(term)] = item
+            alive &= search.allowed[np.uint32(term), np.uint32(item)]
             bound |= 1 << term
-        elif binding[np.uint32(term)] != item:
+        elif search.binding[np.uint32(term)] != item:
             return np.uint64(0)
     return alive
 
@@ -133,9 +139,7 @@ def match(
             cursor = facts.starts[predicate]
         while cursor < stop and holds != wanted and not (binds and holds):
             fact = np.uint32(facts.true[np.uint32(cursor)])
-            holds |= _unify(
-                literals, literal, facts.objects, fact, bound, having, search.binding, wanted
-            )
+            holds |= _unify(literals, literal, facts.objects, fact, bound, having, search, wanted)
             cursor += 1
         if fresh and literals.negated[literal]:
             holds = wanted & ~holds

@@ -90,7 +90,13 @@ class SingleAgent:
         self._say(str(decision))
         stamp, (name, objects) = messages.to_stamp(self._beliefs.time), decision.action
         self._decisions.publish(
-            msg.Decision(stamp=stamp, action=name, objects=objects, value=decision.value)
+            msg.Decision(
+                stamp=stamp,
+                action=name,
+                objects=objects,
+                value=decision.value,
+                reason=decision.reason,
+            )
         )
 
     def _announce_given_up(self) -> None:

@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Flags, Floats, Index, Ints, Longs, Words, inlined, kernel, lowest_bit
+from rrl_ros.kernels import (
+    Flags,
+    Floats,
+    Index,
+    Ints,
+    Longs,
+    Words,
+    inlined,
+    kernel,
+    lowest_bit,
+    starts_of,
+)
 from rrl_ros.rddl.gates import UNDEFINED, Gate, evaluate, from_tally, tally_of
 from rrl_ros.rddl.netlist import FALSE, TRUE, Netlist, Nodes
 
@@ -52,7 +63,7 @@ def link(netlist: Netlist, kept: Sequence[Ints], late: Flags) -> tuple[Circuit, 
     renumbered = np.full(len(live), -1, np.int32)
     renumbered[order] = np.arange(len(order))
     sizes = nodes.starts[order + 1] - nodes.starts[order]
-    starts = _starts(sizes)
+    starts = starts_of(sizes)
     places = np.repeat(nodes.starts[order] - starts[:-1], sizes) + np.arange(
         starts[-1], dtype=np.int32
     )
@@ -63,7 +74,7 @@ def link(netlist: Netlist, kept: Sequence[Ints], late: Flags) -> tuple[Circuit, 
         operands=operands,
         boolean=nodes.boolean[order],
         first_late=int((live & ~late).sum()),
-        consumer_starts=_starts(np.bincount(operands, minlength=len(order))),
+        consumer_starts=starts_of(np.bincount(operands, minlength=len(order))),
         consumers=np.repeat(np.arange(len(order), dtype=np.int32), sizes)[
             np.argsort(operands, kind="stable")
         ],
@@ -73,10 +84,6 @@ def link(netlist: Netlist, kept: Sequence[Ints], late: Flags) -> tuple[Circuit, 
     )
     _power_up(circuit, nodes.constants[order])
     return circuit, renumbered
-
-
-def _starts(sizes: Ints | Longs) -> Ints:
-    return np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
 
 
 @kernel

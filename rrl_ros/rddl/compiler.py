@@ -27,7 +27,7 @@ class Compiled(NamedTuple):
     engine: Engine
     names: Names
     joint_plan: JointPlan
-    """Empty where a step has one action at most, and its guard alone decides."""
+    """As an agent knows the rules. Empty where the guard of a step's one action alone decides."""
     probes: list[Ints]
 
 
@@ -42,11 +42,15 @@ def check_hidden(domain: Domain, hidden: Collection[str]) -> None:
 
 
 def compile_problem(
-    problem: Problem, hidden: Collection[str] = (), probes: Sequence[Probe] = ()
+    problem: Problem,
+    hidden: Collection[str] = (),
+    probes: Sequence[Probe] = (),
+    advice: Sequence[Expr] = (),
 ) -> Compiled:
+    """`advice` is more preconditions for an agent to keep to, which the world does not check."""
     check_hidden(problem.domain, hidden)
     try:
-        return _compile(Grounder(problem), hidden, probes)
+        return _compile(Grounder(problem), hidden, probes, advice)
     except TooLargeError:
         raise InputError(
             f"once grounded, this has more than the limit of {NODE_LIMIT:,} operations",
@@ -57,7 +61,9 @@ def compile_problem(
         raise InputError(cause, problem.domain.at) from None
 
 
-def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe]) -> Compiled:
+def _compile(
+    grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe], advice: Sequence[Expr]
+) -> Compiled:
     netlist, domain, instance = grounder.netlist, grounder.problem.domain, grounder.problem.instance
     states = domain.of_kind(Kind.STATE)
     state, switches = _ground_fluents(grounder)
@@ -65,10 +71,9 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
     next_state = flat(grounder.tables[fluent.name, True] for fluent in states)
     preconditions, invariants = split_constraints(domain)
     rules = visible = ground_legality(grounder, preconditions, switches)
-    if hidden:
-        visible = ground_legality(
-            grounder, [possibly(each, domain, hidden) for each in preconditions], switches
-        )
+    if hidden or advice:
+        known = [possibly(each, domain, hidden) for each in preconditions]
+        visible = ground_legality(grounder, [*known, *advice], switches)
     each_invariant = flat(grounder.ground(each, ()) for each in invariants)
     endings = flat(grounder.ground(each, ()) for each in domain.termination)
     outputs = flat([
@@ -79,7 +84,7 @@ def _compile(grounder: Grounder, hidden: Collection[str], probes: Sequence[Probe
         netlist.reduce(Gate.AND, visible.joint),
     ])  # fmt: skip
     probed = [grounder.ground_fully(*probe) for probe in probes]
-    plan, noise = _plan(grounder, rules, switches), flat(grounder.noise)
+    plan, noise = _plan(grounder, visible, switches), flat(grounder.noise)
 
     inputs = [np.array([FALSE, TRUE], np.int32), state, switches.nodes]
     read = [next_state, outputs, each_invariant, rules.guards, visible.guards, plan.parameters]

@@ -83,13 +83,20 @@ def _set_actions(engine: Engine, actions: Ints, value: float) -> None:
         assign(engine.circuit, engine.first_action + action, value)
 
 
-@kernel
-def legal_actions(engine: Engine, rules: Rules, found: Ints) -> int:
-    """List the actions that may be taken alone, doing nothing included, and count them."""
-    circuit, count = engine.circuit, 0
+@inlined
+def guarded_actions(engine: Engine, rules: Rules, found: Ints) -> int:
+    """List the actions whose own guard holds, doing nothing included, and count them."""
+    count = 0
     for action in rules.possible:
         found[np.uint32(count)] = action
-        count += circuit.values[np.uint32(rules.guards[np.uint32(action)])] == 1.0
+        count += engine.circuit.values[np.uint32(rules.guards[np.uint32(action)])] == 1.0
+    return count
+
+
+@kernel
+def legal_actions(engine: Engine, rules: Rules, found: Ints) -> int:
+    """As `guarded_actions`, for those that may be taken alone."""
+    circuit, count = engine.circuit, guarded_actions(engine, rules, found)
     if rules.joint == TRUE:
         return count
     kept = 0

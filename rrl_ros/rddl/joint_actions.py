@@ -98,7 +98,7 @@ def _build(diagram: Diagram) -> int:
                     width = layers[level + 2] - layers[level + 1]
                     if width >= WIDTH_LIMIT or layers[level + 2] >= len(diagram.weights):
                         return Status.TOO_WIDE.value
-    return _count(diagram)
+    return weigh(diagram, diagram.slots[:0])
 
 
 @inlined
@@ -151,16 +151,17 @@ def _merge(diagram: Diagram, level: int, room: int) -> int:
         code += 1
 
 
-@inlined
-def _count(diagram: Diagram) -> int:
+@kernel
+def weigh(diagram: Diagram, odds: Floats) -> int:
+    """Make a set as likely as the product of its actions' odds; with none given, all alike."""
     layers, weights, last = diagram.layers, diagram.weights, len(diagram.plan.actions)
     weights[_DEAD], diagram.log_count[0] = 0.0, 0.0
     for node in range(layers[last], layers[last + 1]):
         weights[node] = 1.0
     for level in range(last - 1, -1, -1):
-        largest = 0.0
+        largest, factor = 0.0, odds[diagram.plan.actions[level]] if len(odds) else 1.0
         for node in range(layers[level], layers[level + 1]):
-            taking = weights[diagram.children[node, 1]]
+            taking = factor * weights[diagram.children[node, 1]]
             weights[node] = weights[diagram.children[node, 0]] + taking
             diagram.chances[node] = taking / weights[node] if taking else 0.0
             largest = max(largest, weights[node])
@@ -174,7 +175,7 @@ def _count(diagram: Diagram) -> int:
 
 @inlined
 def sample(diagram: Diagram, stream: Words, found: Ints) -> int:
-    """A set drawn uniformly. One random number serves until its digits are used up."""
+    """A set drawn as weighed. One random number serves until its digits are used up."""
     node, count, low, span, draw = _ROOT, 0, 0.0, 0.0, 0.0
     for level in range(len(diagram.plan.actions)):
         if span < 1e-6:
@@ -187,6 +188,21 @@ def sample(diagram: Diagram, stream: Words, found: Ints) -> int:
             node = diagram.children[np.uint32(node), 0]
             low, span = low + span * chance, span * (1.0 - chance)
     return count
+
+
+@kernel
+def marginals(diagram: Diagram, chances: Floats) -> None:
+    """For each action, the chance that a sample has it."""
+    layers, reach, actions = diagram.layers, diagram.weights, diagram.plan.actions
+    for node in range(layers[len(actions) + 1]):
+        reach[node] = node == _ROOT
+    for level, action in enumerate(actions):
+        chances[action] = 0.0
+        for node in range(layers[level], layers[level + 1]):
+            taking = reach[node] * diagram.chances[node]
+            chances[action] += taking
+            reach[diagram.children[node, 1]] += taking
+            reach[diagram.children[node, 0]] += reach[node] - taking
 
 
 @kernel

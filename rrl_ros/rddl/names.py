@@ -11,7 +11,8 @@ from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.kernels import Floats
 from rrl_ros.rddl.engine import NOOP
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Ground, Kind, Value
+from rrl_ros.rddl.syntax import Constant, Ground, Kind, Value
+from rrl_ros.rddl.writer import formula_text
 
 NOTHING = Ground("noop")
 
@@ -46,6 +47,10 @@ class Names:
     @cached_property
     def actions(self) -> list[Ground]:
         return [action for action, _ in self.settings]
+
+    def label(self, action: int) -> str:
+        fluent, value = self.settings[action]
+        return str(fluent) if value is True else f"{fluent} = {formula_text(Constant(value))}"
 
     def describe_action(self, actions: Iterable[int]) -> dict[str, Value]:
         settings = (self.settings[action] for action in actions if action != NOOP)

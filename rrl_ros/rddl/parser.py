@@ -3,15 +3,17 @@
 import re
 import threading
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import MEGABYTE, read_text
 from rrl_ros.rddl.declarations import Block, FileBuilder
-from rrl_ros.rddl.syntax import Domain, Instance
+from rrl_ros.rddl.expressions import check_nesting
+from rrl_ros.rddl.syntax import Domain, Expr, Instance
 
 FILE_LIMIT = 16 * MEGABYTE
 HORIZON_LIMIT = 10**9
@@ -62,23 +64,34 @@ class Document:
 
 @cache
 def _parser() -> Lark:
-    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", transformer=_builder)
+    return Lark.open(
+        "grammar.lark", __file__, parser="lalr", start=["start", "formula"], transformer=_builder
+    )
 
 
 def read(path: Path) -> Document:
     return parse(read_text(path, FILE_LIMIT), path)
 
 
-def parse(text: str, file: Path | str = "<text>") -> Document:
+def _parts(text: str, file: Path | str, rule: str) -> list[Any]:
     lines = text.split("\n")
     with _builder_in_use:
         _builder.file, _builder.lines = file, lines
         try:
-            parts = _parser().parse(text).children
+            return _parser().parse(text, rule).children
         except (UnexpectedCharacters, UnexpectedToken) as error:
             line = max(error.line, 1)
             cause = _explain(error) + _slip(text, error.pos_in_stream or 0)
             raise InputError(cause, Location(file, line, lines[line - 1])) from None
+
+
+@lru_cache(256)
+def parse_formula(text: str, file: Path | str = "<formula>") -> Expr:
+    return check_nesting(_parts(text, file, "formula")[0])
+
+
+def parse(text: str, file: Path | str = "<text>") -> Document:
+    parts = _parts(text, file, "start")
     return Document(
         file,
         [part for part in parts if isinstance(part, Domain)],

@@ -13,15 +13,22 @@ from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Counter, legal_actions, set_s
 from rrl_ros.rddl.joint_actions import Diagram, Status, best, new_diagram
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.random_actions import is_joint, random_action, refresh_for_state
+from rrl_ros.rddl.syntax import Expr
 from rrl_ros.rddl.undefined import undefined_error
 
 
 class Simulator:
     def __init__(
-        self, problem: Problem, *, hidden: Collection[str] = (), probes: Sequence[Probe] = ()
+        self,
+        problem: Problem,
+        *,
+        hidden: Collection[str] = (),
+        probes: Sequence[Probe] = (),
+        advice: Sequence[Expr] = (),
     ) -> None:
         self.problem = problem
-        self.engine, self.names, self._plan, self.probes = compile_problem(problem, hidden, probes)
+        compiled = compile_problem(problem, hidden, probes, advice)
+        self.engine, self.names, self._plan, self.probes = compiled
         self.action_count = len(self.engine.rules.guards)
         self.found = np.zeros(self.action_count + 1, np.int32)
         """Room for kernels to list actions in."""
@@ -73,19 +80,19 @@ class Simulator:
     def best_action(self, scores: Floats) -> Ints:
         """The legal set with the highest sum of scores. Doing nothing scores 0."""
         scores = np.where(np.arange(self.action_count) == NOOP, 0.0, scores)
-        if self._takes_sets:
+        if self.takes_sets:
             return self._listed(best(self.diagram, scores, self.found) if self._has_sets() else 0)
         self.found[0] = max(self.legal_actions(), key=scores.__getitem__, default=NOOP)
         return self._listed(1)
 
     def count_actions(self) -> float:
         """How many sets of actions are legal."""
-        if self._takes_sets:
+        if self.takes_sets:
             return float(np.rint(np.exp(self.diagram.log_count[0]))) if self._has_sets() else 0
         return len(self.legal_actions())
 
     @property
-    def _takes_sets(self) -> bool:
+    def takes_sets(self) -> bool:
         return self.engine.concurrency > 1 and is_joint(self.diagram)
 
     def _listed(self, count: int) -> Ints:

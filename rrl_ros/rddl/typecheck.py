@@ -79,6 +79,9 @@ class TypeChecker:
         self.require(found, wanted, what, expr.at)
         return resolved
 
+    def is_condition(self, expr: Expr, scope: Scope) -> bool:
+        return self._infer(expr, scope)[1] == "bool"
+
     def _undeclared(self, atom: Atom) -> InputError:
         if atom.name in FUNCTIONS:
             return InputError(f"write the function as {atom.name}[...]", atom.at)

@@ -1,10 +1,21 @@
-"""Writes an instance as RDDL text."""
+"""Writes instances and formulas as RDDL text."""
 
 import re
 import unicodedata
 
+from rrl_ros.rddl.expressions import DISTRIBUTIONS
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Assignment, Value
+from rrl_ros.rddl.syntax import (
+    Aggregation,
+    Assignment,
+    Atom,
+    Constant,
+    Expr,
+    Operation,
+    Switch,
+    Value,
+    Variable,
+)
 
 _KEYWORDS = """
     action-fluent action-preconditions argmax argmin Bernoulli Beta Binomial bool case cdfs cpfs
@@ -73,3 +84,37 @@ def instance_text(problem: Problem) -> str:
         "}",
         "",
     ])  # fmt: skip
+
+
+def formula_text(expr: Expr) -> str:
+    """An expression that draws nothing at random."""
+    parts = [*map(formula_text, expr.operands)]
+    match expr:
+        case Constant(value):
+            return f"@{value}" if isinstance(value, str) else str(value).lower()
+        case Variable(name):
+            return name
+        case Atom(name, primed):
+            return name + "'" * primed + (f"({', '.join(parts)})" if parts else "")
+        case Aggregation(operator, variables):
+            scope = ", ".join(f"{name} : {type_}" for name, type_ in variables)
+            return f"{operator}_{{{scope}}} [{parts[0]}]"
+        case Switch(cases):
+            labels = (f"case @{each}" if each else "default" for each in cases)
+            branches = ", ".join(map("{} : {}".format, labels, parts[1:]))
+            return f"switch ({parts[0]}) {{{branches}}}"
+        case Operation(operator) if operator in DISTRIBUTIONS:
+            return f"{operator}({', '.join(parts)})"
+        case Operation(operator) if operator[0].isalpha() and operator != "if":
+            return f"{operator}[{', '.join(parts)}]"
+    assert isinstance(expr, Operation)
+    parts = [*map(_as_operand, expr.operands, parts)]
+    if expr.operator == "if":
+        return "if {} then {} else {}".format(*parts)
+    is_sign = expr.operator in ("~", "-")
+    return expr.operator + parts[0] if is_sign else f" {expr.operator} ".join(parts)
+
+
+def _as_operand(expr: Expr, text: str) -> str:
+    head = expr.operands[0] if isinstance(expr, Operation) and expr.operator == "~" else expr
+    return text if isinstance(head, Constant | Variable | Atom) else f"[{text}]"

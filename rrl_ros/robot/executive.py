@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.domains.service_robot import job
-from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
@@ -42,7 +41,8 @@ _PHRASES = {
 
 class Decision(NamedTuple):
     action: Ground
-    value: float
+    value: float = 0.0
+    reason: str = ""
 
     @property
     def skill(self) -> str:
@@ -62,7 +62,7 @@ class Decision(NamedTuple):
 class Executive:
     def __init__(self, briefing: Briefing, policy: Policy, seed: int = 0) -> None:
         problem = job(briefing.robot, list(briefing.tables), briefing.people, briefing.items)
-        self._agent, self._briefing = Agent(policy.player(problem), seed), briefing
+        self._agent, self._briefing = policy.agent_for(problem, seed), briefing
         variables = self._agent.simulator.names.variables
         self._variables = {variable: place for place, variable in enumerate(variables)}
         self._facts = frozenset[Ground]()
@@ -79,7 +79,9 @@ class Executive:
         state = np.zeros(len(self._variables))
         state[[self._variables[fact] for fact in self._facts]] = 1
         self._agent.simulator.state = state
-        decision = Decision(*self._agent.choose(self._is_allowed))
+        chosen, value = self._agent.choose(self._is_allowed)
+        action = self._agent.simulator.names.actions[chosen[0]] if chosen else NOTHING
+        decision = Decision(action, value, str(self._agent.explain()))
         self._tried[self._facts, decision.action] += 1
         return decision
 
@@ -95,7 +97,7 @@ class Executive:
     def _is_allowed(self, action: Ground) -> bool:
         if action == NOTHING:  # waiting serves nobody who is already waiting
             return not self._work
-        decision = Decision(action, 0.0)
+        decision = Decision(action)
         place = decision.arguments[0] if decision.skill == "move" else ""
         is_known = (
             place not in self._briefing.people or Ground("person_at", (place, place)) in self._facts

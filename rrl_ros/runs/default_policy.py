@@ -7,12 +7,11 @@ from rrl_ros.domains.service_robot import HIDDEN, generate
 from rrl_ros.errors import InputError
 from rrl_ros.files import bundled, cache_folder
 from rrl_ros.kernels import source_digest
-from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.storage import load, save
 from rrl_ros.learning.training import Progress, train
 from rrl_ros.rddl.problem import Problem
 
-SETTINGS = Settings(episodes=8000, validation_episodes=160)
+_UNKNOWN_TO_A_ROBOT = (*HIDDEN, "PROB_NEED_ASSISTANCE", "PROB_LOSING_LOCALISATION")
 
 
 def cached_folder() -> Path:
@@ -38,6 +37,6 @@ def _small_problem(seed: int) -> Problem:
     return generate(seed, **sizes, requests=2 + seed % 5, carried=0.25, known=0.2, calling=calling)
 
 
-def train_default_policy(progress: Progress = lambda episodes, mean_return: None) -> None:
+def train_default_policy(progress: Progress = lambda played, episodes, mean_return: None) -> None:
     problems = [_small_problem(seed) for seed in range(40)]
-    save(train(problems, SETTINGS, hidden=HIDDEN, progress=progress).policy, cached_folder())
+    save(train(problems, hidden=_UNKNOWN_TO_A_ROBOT, progress=progress).policy, cached_folder())

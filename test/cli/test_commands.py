@@ -1,7 +1,9 @@
+import csv
 import subprocess
 import sys
 
 import pytest
+from PIL import Image
 from support import LAMPS, rrl, rrl_json
 
 import rrl_ros
@@ -18,6 +20,10 @@ def test_train_evaluate_and_the_python_agent(lamps, tmp_path):
     out = tmp_path / "new folder/policy"
     trained = rrl_json("train", lamps, lamps, "--out", out, "--episodes", 600, "--hide", "BROKEN")
     assert (trained["episodes"], trained["steps"]) == (600, 3000)
+    with (out / "curve.csv").open() as table:
+        *_, last = csv.DictReader(table)
+    assert (last["episodes"], last["steps"]) == ("600", "3000")
+    assert Image.open(out / "curve.png").size == (840, 480)
     played = rrl_json("evaluate", out, lamps, lamps, "--episodes", 3)
     assert (played["mean_return"], played["stderr"], played["goals"]) == (6, 0, 2)
     agent = rrl_ros.load(out).agent(lamps, lamps)
@@ -27,6 +33,21 @@ def test_train_evaluate_and_the_python_agent(lamps, tmp_path):
     for state in (None, ({}, {}), {"lit___hall": "False"}):
         with pytest.raises(rrl_ros.InputError):
             agent.sample_action(state)
+
+
+def test_what_it_infers_can_be_pasted_into_the_settings_and_explain_shows_it(lamps, tmp_path):
+    train = ["train", lamps, lamps, "--out", tmp_path, "--episodes", 600]
+    shown = rrl(*train).stderr
+    assert "WANTED(?l) => lit(?l)" in shown
+    (config := tmp_path / "mine.yaml").write_text(shown.replace("location: none", "location: lit"))
+    rrl_json(*train, "--config", config)
+    explained = rrl_json("explain", tmp_path)
+    assert explained["knowledge"]["location"] == "lit" and explained["rules"]
+    assert "location: lit" in rrl("explain", tmp_path).stdout
+    decision = rrl_json("explain", tmp_path, lamps, lamps, "--step", 1, "--why-not", "noop")
+    assert {*decision["played"], *decision["chosen"]} == {"press(hall)", "press(porch)"}
+    assert "leads noop by" in decision["reason"]
+    assert "Q-values" in rrl("explain", tmp_path, lamps, lamps).stdout
 
 
 def test_simulate_repeats_with_a_seed(lamps):
@@ -52,11 +73,22 @@ def test_check_takes_rddl_and_scenarios(lamps):
         ("run lamps.rddl", "lamps.rddl:2: not valid YAML"),
         ("evaluate . lamps.rddl lamps.rddl", "no policy here"),
         ("train lamps.rddl lamps.rddl --out p --config bad.yaml", "bad.yaml:1: unknown key 'gama'"),
+        (
+            "train lamps.rddl lamps.rddl --out p --config goal.yaml",
+            "goal.yaml:3: goals: undeclared fluent 'lid'",
+        ),
+        (
+            "train lamps.rddl lamps.rddl --out p --config td.yaml",
+            "td.yaml:1: these settings count only",
+        ),
+        ("train lamps.rddl lamps.rddl --out p --config grund", "did you mean 'ground'"),
         ("train lamps.rddl lamps.rddl --out lamps.rddl/p", "Not a directory"),
     ],
 )
 def test_bad_input_exits_with_2_and_prints_no_json(lamps, arguments, message):
     lamps.with_name("bad.yaml").write_text("gama: 0.5")
+    lamps.with_name("goal.yaml").write_text("knowledge:\n  goals:\n  - lid(hall)")
+    lamps.with_name("td.yaml").write_text("td: {tau: 1}")
     done = rrl(*arguments.split(), "--json", cwd=lamps.parent)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr

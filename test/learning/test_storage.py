@@ -2,17 +2,22 @@ import json
 import os
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import LAMPS, problem_of
 
 import rrl_ros
-from rrl_ros.learning.settings import Settings
+from rrl_ros.domains.service_robot import generate
+from rrl_ros.learning.evaluation import evaluate
+from rrl_ros.learning.explaining.rules import rules_of
+from rrl_ros.learning.settings import Natural, Settings
 from rrl_ros.learning.storage import save
 from rrl_ros.learning.training import train
 
 
 @pytest.fixture(scope="module")
 def small():
-    return train([problem_of(LAMPS)], Settings(episodes=100)).policy
+    return train([problem_of(LAMPS)], Settings(episodes=100, natural=Natural(prune=False))).policy
 
 
 def test_a_policy_comes_back_whole_and_replaces_the_last(tmp_path, policy, small):
@@ -44,8 +49,8 @@ def test_a_save_that_fails_leaves_the_last_policy(
     [
         (lambda content: content.update(version=99), "format version 99"),
         (lambda content: content.update(weights="../../other.npy"), "damaged at weights"),
-        (lambda content: content["features"][2].pop(), "do not fit"),
-        (lambda content: content["features"][2][1][0].__setitem__(1, [7]), "do not fit"),
+        (lambda content: content["approximations"][0]["features"][2].pop(), "do not fit"),
+        (lambda content: content["concepts"][0].__setitem__(1, ["shed"]), "do not fit"),
         (lambda content: content.clear(), "not a policy"),
     ],
 )
@@ -64,3 +69,26 @@ def test_a_truncated_file_is_refused(tmp_path, small, pattern, cause):
     os.truncate(next(tmp_path.glob(pattern)), 100)
     with pytest.raises(rrl_ros.InputError, match=cause):
         rrl_ros.load(tmp_path)
+
+
+def places_in(content):
+    children = content.items() if isinstance(content, dict) else enumerate(content)
+    for key, child in children:
+        yield content, key
+        yield from places_in(child) if isinstance(child, dict | list) else ()
+
+
+@settings(max_examples=300)
+@given(st.integers(0, 10**6), st.sampled_from([0, 1, 7, -1, [], [0], "obj", "not", "", True, None]))
+def test_no_edit_to_the_file_gets_past_the_checks_to_crash(tmp_path_factory, policy, where, value):
+    save(policy, folder := tmp_path_factory.getbasetemp() / "edited")
+    content = json.loads((folder / "policy.json").read_text())
+    places = [*places_in(content)]
+    parent, key = places[where * 7919 % len(places)]
+    parent[key] = value
+    (folder / "policy.json").write_text(json.dumps(content))
+    try:
+        edited = rrl_ros.load(folder)
+        assert rules_of(edited) and evaluate(edited, [generate(0)], 1)["episodes"] == 1
+    except rrl_ros.InputError as error:
+        assert error.cause

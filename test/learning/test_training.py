@@ -9,11 +9,10 @@ from rrl_ros.domains.service_robot import HIDDEN, generate
 from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
 from rrl_ros.learning.evaluation import evaluate
-from rrl_ros.learning.settings import Settings
+from rrl_ros.learning.settings import Natural, Settings
 from rrl_ros.learning.training import train
 from rrl_ros.rddl.problem import load_problems
 
-QUICK = Settings(episodes=600)
 SERVICE = SHARED / "rddl/service_robot"
 
 
@@ -21,40 +20,26 @@ def test_the_documented_settings_are_the_defaults():
     assert Document(bundled("config/lq.yaml")).read(Settings) == Settings()
 
 
-def test_it_learns_the_best_policy_and_carries_it_to_more_than_64_actions():
-    policy = train([problem_of(LAMPS)], QUICK).policy
-    assert evaluate(policy, [problem_of(LAMPS)], 5)["mean_return"] == 6
-    many = LAMPS.replace("{hall,", "{" + "".join(f"spare{n}, " for n in range(150)) + "hall,")
-    assert evaluate(policy, [problem_of(many)], 5)["success_rate"] == 1
-
-
 def test_a_seed_repeats_exactly():
     first, again, other = (
         train([generate(0)], Settings(episodes=60), seed=seed) for seed in (1, 1, 2)
     )
-    assert first == again != other
+    assert first.policy == again.policy != other.policy
 
 
-def test_discovery_finds_a_conjunction_that_no_base_feature_can_stand_for():
-    parity = LAMPS.replace(
-        "[WANTED(?l) ^ lit(?l)] - 0.5 * press(?l)",
-        "press(?l) * (2 * [WANTED(?l) <=> BROKEN(?l)] - 1)",
+def test_it_keeps_the_policy_that_did_best_in_validation():
+    problems, bests = [generate(0)], []
+    run = train(
+        problems, Settings(episodes=1000, natural=Natural(prune=False)), checkpoint=bests.append
     )
-    parity = parity.replace("~BROKEN(?l)]", "true]").replace("attic}", "attic, shed}")
-    problem = problem_of(parity.replace("BROKEN(attic)", "BROKEN(attic); BROKEN(hall)"))
-
-    def values(settings):
-        return train([problem], settings).policy.player(problem).appraise()[1]
-
-    _, hall, porch, attic, shed = values(Settings(episodes=3000, validation_episodes=0))
-    assert min(hall, shed) > max(porch, attic) + 1
-    _, hall, porch, attic, shed = values(Settings(episodes=3000, tau=0))
-    assert min(hall, shed) < max(porch, attic) + 1
+    scores = [each.score for each in bests]
+    assert scores == sorted(scores) and scores[0] < scores[-1]
+    assert run.policy == next(each.policy for each in bests if each.score == scores[-1])
 
 
 def test_training_goes_on_from_a_policy(policy):
     trained = train([generate(7)], Settings(episodes=2), start=policy).policy
-    assert trained.vocabulary.hidden == tuple(sorted(HIDDEN))
+    assert trained.vocabulary.hidden == policy.vocabulary.hidden
     assert evaluate(trained, [generate(8)], 20)["success_rate"] > 0.8
 
 
@@ -64,14 +49,6 @@ def test_the_default_policy_serves_larger_problems_than_it_has_seen(policy):
         for seed in range(20)
     ]
     assert evaluate(policy, problems, 10)["success_rate"] >= 0.97
-
-
-def test_a_problem_that_needs_two_actions_at_once_is_refused():
-    both = LAMPS.replace(
-        "action-preconditions {", "action-preconditions { press(hall) ^ press(porch);"
-    )
-    with pytest.raises(InputError, match="several actions at once"):
-        train([problem_of(both.replace("actions = 1", "actions = 2"))], QUICK)
 
 
 def test_a_policy_for_another_domain_is_refused(policy):

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rrl_ros.logic.literals import Literal, is_anchored
+from rrl_ros.logic.literals import Literal
 from rrl_ros.logic.matcher import Facts, encode, match, new_search, plan
 
 ARITIES = {"any": 1, "flag": 0, "red": 1, "on": 2}
@@ -35,7 +35,12 @@ def matching_actions(conjunction, true):
         having[[0, 1], action] |= np.uint64(1 << bit)
     steps, everyone = plan(conjunction, RANGES), np.uint64(2 ** len(ACTIONS) - 1)
     found = match(
-        encode(steps, [*ARITIES]), np.arange(len(steps)), facts, having, everyone, new_search()
+        encode(steps, [*ARITIES], "xyz"),
+        np.arange(len(steps)),
+        facts,
+        having,
+        everyone,
+        new_search(3, 3),
     )
     return [action for bit, action in enumerate(ACTIONS) if int(found) >> bit & 1]
 
@@ -64,9 +69,3 @@ def test_true_parents_can_make_a_false_conjunction():
     assert (2, 0) in matching_actions(frozenset({red}), true)
     assert (2, 0) in matching_actions(frozenset({under}), true)
     assert matching_actions(frozenset({red, under}), true) == []
-
-
-def test_a_conjunction_is_anchored_when_variables_link_it_to_an_argument():
-    chain = {Literal("on", (0, "x")), Literal("on", ("x", "y")), Literal("red", ("y",))}
-    assert is_anchored(frozenset(chain))
-    assert not is_anchored(frozenset(chain | {Literal("red", ("z",))}))

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from support import problem_of
 
 from rrl_ros.errors import InputError
+from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.rollouts import play_baseline
 from rrl_ros.rddl.simulator import Simulator
+from rrl_ros.rddl.writer import formula_text
 
 DOMAIN = """domain d {{
     types {{ t : object; hue : {{@red, @green, @blue}}; }};
@@ -86,6 +88,11 @@ def test_both_engines_agree_with_pyrddlgym(tmp_path_factory, expression):
     env.reset()
     expected = sum(env.step({})[1] for _ in range(5))
     assert returns(expression) == pytest.approx([expected] * 2, rel=1e-9, abs=1e-9)
+
+
+@given(expressions("N", 4) | expressions("B", 4))
+def test_an_expression_that_is_written_out_reads_back_the_same(expression):
+    assert returns(formula_text(parse_formula(expression))) == pytest.approx(returns(expression))
 
 
 UNDEFINED = "(1 / (n(?x) - n(?y)) > 0)"

@@ -10,6 +10,7 @@ from support import problem_of
 
 from rrl_ros.errors import InputError
 from rrl_ros.rddl.engine import Counter
+from rrl_ros.rddl.joint_actions import marginals, weigh
 from rrl_ros.rddl.rollouts import play_baseline
 from rrl_ros.rddl.simulator import Simulator
 
@@ -85,6 +86,25 @@ def test_counting_sampling_and_searching_agree_with_listing(constraints, most, s
         drawn = Tally(tuple(sorted(simulator.random_action())) for _ in range(30 * len(legal)))
         assert set(drawn) == set(legal)
         assert len(legal) == 1 or stats.chisquare([*drawn.values()]).pvalue > 1e-5
+
+
+@given(
+    st.lists(st.sampled_from([*RULES]), max_size=4),
+    st.integers(2, 5),
+    st.permutations([0.1, 0.5, 1, 3, 20]),
+)
+def test_a_set_is_as_likely_as_the_product_of_its_odds(constraints, most, odds):
+    simulator, legal, odds = (
+        shop(constraints, most),
+        by_listing(constraints, most),
+        np.array([1, *odds]),
+    )
+    if simulator.count_actions():
+        weigh(simulator.diagram, odds)
+        marginals(simulator.diagram, chances := np.zeros(6))
+        weights = np.array([odds[[*each]].prod() for each in legal])
+        members = np.array([np.isin(range(6), each) for each in legal])
+        assert chances == pytest.approx(weights @ members / weights.sum())
 
 
 @pytest.mark.parametrize("batch", [1, 256])

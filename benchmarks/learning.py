@@ -1,0 +1,207 @@
+"""The learners' tables: ./run python benchmarks/learning.py STUDY FOLDER [SEEDS]
+
+STUDY is prost, transfer, variants, additions or competition. FOLDER has a folder for each of the
+thesis's domains. Training runs go two at a time, each on one core.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from multiprocessing import Pool
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from rrl_ros.domains import service_robot
+from rrl_ros.domains.generators import SIZES, generate
+from rrl_ros.learning.evaluation import evaluate
+from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.settings import Addition, Natural, Settings, read_settings
+from rrl_ros.learning.training import train
+from rrl_ros.rddl.parser import parse, read
+from rrl_ros.rddl.problem import Problem, load_problem, load_problems, problem_from
+from rrl_ros.rddl.rollouts import play_baseline
+from rrl_ros.rddl.simulator import Simulator
+from rrl_ros.rddl.writer import instance_text
+
+PROST = {
+    "rc3": 72.1, "rc6": 78.6, "rf1": 43.9, "rf2": 23.1, "ri1": 35.1, "ri2": 80.2, "sr1": 20.0,
+    "sr2": 22, "sr3": -4, "tt3": 75.3, "tt6": 58, "aa3": -30.8, "aa5": -203.6,
+}  # fmt: skip
+SOURCES = {"aa5": "aa3", "rc6": "rc3", "tt6": "tt3", "rf2": "rf1", "ri2": "ri1", "sr3": "sr1"}
+TABLE_3_3 = {"aa5": ("goal",), "tt6": ("goal",), "rf2": ("ground", "goal")}
+CONTEXTS = [
+    "no_free_variables", "arbitrary_context", "no_context", "ground_context", "goal_context",
+    "location_context", "ground_goal_context",
+]  # fmt: skip
+VARIANTS = [
+    "ground", *CONTEXTS, "first_order", "ifdd", "decoupled", "mqte", "ensemble_sum",
+    "ensemble_switch", "transfer_switch", "transfer_sum", "transfer_update",
+]  # fmt: skip
+COMPETITION = {
+    "SysAdmin_MDP_ippc2011": 5, "GameOfLife_MDP_ippc2011": 5, "CooperativeRecon_MDP_ippc2011": 5,
+    "TriangleTireworld_MDP_ippc2014": 5, "AcademicAdvising_MDP_ippc2014": 5,
+    "Navigation_MDP_ippc2011": 5, "CrossingTraffic_MDP_ippc2011": 5, "Elevators_MDP_ippc2011": 5,
+    "SkillTeaching_MDP_ippc2011": 5, "Wildfire_MDP_ippc2014": 5, "Tamarisk_MDP_ippc2014": 5,
+    "Traffic_MDP_ippc2014": 5, "EarthObservation_ippc2018": 3, "PushYourLuck_ippc2018": 5,
+    "Manufacturer_ippc2018": 3, "RedFinnedBlueEye_ippc2018": 3, "ChromaticDice_ippc2018": 3,
+    "CooperativeRecon_ippc2018": 3,
+}  # fmt: skip
+STUDY, FOLDER, SEEDS = sys.argv[1], Path(sys.argv[2]), int([*sys.argv, 10][3])
+
+
+def problems(name: str, copies: Iterable[int] = ()) -> list[Problem]:
+    """The named instance, or its randomised copies where it has them."""
+    folder = FOLDER / SIZES[name][0]
+    files = [each for copy in copies if (each := folder / f"{name}_{copy:02}.rddl").exists()]
+    return load_problems(folder / "domain.rddl", files or [folder / f"{name}.rddl"])
+
+
+def learn(on: list[Problem], seed: int, settings: Settings | None = None, **more: Any) -> Policy:
+    hidden = [each for each in service_robot.HIDDEN if each in on[0].domain.fluents]
+    return train(on, settings, hidden=hidden, seed=seed, **more).policy
+
+
+def baseline(on: list[Problem], *, random: bool = True) -> float:
+    episodes = 4000 // len(on)
+    return np.mean([play_baseline(Simulator(each), episodes, random=random)[0] for each in on])
+
+
+def over_seeds(job: Callable[[int], Any]) -> np.ndarray:
+    return np.array(POOL.map(job, range(SEEDS), 1), float)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def trial(on: list[Problem], seed: int) -> tuple[float, ...]:
+    began = time.perf_counter()
+    policy = learn(on, seed)
+    seconds, result = time.perf_counter() - began, evaluate(policy, on, 1000, seed=seed)
+    rules = sum(np.count_nonzero(each) for each in policy.approximations[0].weights[1:])
+    return result["mean_return"], seconds, result["seconds_per_decision"], rules
+
+
+def prost() -> None:
+    row("problem", "random", "PROST", "ours", "score", "least", "rules", "training", "decision")
+    means = []
+    for name, peer in PROST.items():
+        returns, seconds, decisions, rules = over_seeds(partial(trial, problems(name))).T
+        scores = (returns - (random := baseline(problems(name)))) / (peer - random)
+        means.append(scores.mean())
+        row(
+            name, f"{random:.1f}", peer, f"{returns.mean():.1f}", f"{scores.mean():.2f}",
+            f"{scores.min():.2f}", f"{rules.mean():.0f}", f"{seconds.max():.0f} s",
+            f"{decisions.max() * 1e6:.0f} µs",
+        )  # fmt: skip
+    row("mean", "", "", "", f"{np.mean(means):.2f}", "", "", "", "")
+
+
+def carried(source: list[Problem], target: list[Problem], key: str, seed: int) -> float:
+    return evaluate(learn(source, seed), target, 20, seed=seed)[key]
+
+
+def twelve_people() -> list[Problem]:
+    domain = read(FOLDER / "service_robot/domain.rddl")
+    texts = (
+        instance_text(generate("sr3", s, {"people": 12, "items": 24, "tables": 24}))
+        for s in range(5)
+    )
+    return [problem_from(domain, parse(text)) for text in texts]
+
+
+def transfer() -> None:
+    row("trained on", "played on", "measure", "mean", "least")
+    for large in ("rc6", "rf2", "ri2"):
+        unseen = problems(large, range(11, 21))
+        small, own = (
+            over_seeds(partial(carried, problems(each, range(1, 11)), unseen, "mean_return"))
+            for each in (SOURCES[large], large)
+        )
+        shares = (small - (random := baseline(unseen))) / (own.mean() - random)
+        measure = f"share of the gain from {random:.1f} to {own.mean():.1f}"
+        row(SOURCES[large], large, measure, f"{shares.mean():.1%}", f"{shares.min():.1%}")
+    served = (
+        over_seeds(partial(carried, problems("sr3", range(1, 11)), twelve_people(), "goals")) / 24
+    )
+    row("sr3", "12 people", "requests served", f"{served.mean():.1%}", f"{served.min():.1%}")
+    for goal in ("stack", "unstack", "on"):
+        # In the third copy two blocks stand on one, and one of them can never be moved.
+        large = problems(f"{goal}10") + problems(f"{goal}10", [1, 2, *range(4, 10)])
+        solved = over_seeds(partial(carried, problems(f"{goal}5"), large, "success_rate"))
+        row(f"{goal}5", f"{goal}10", "solved", f"{solved.mean():.1%}", f"{solved.min():.1%}")
+
+
+def preset(variant: str, name: str) -> Settings:
+    """All but the study of contexts use those of Table 3.3."""
+    settings = read_settings(Path(variant), problems(name)[0], ())
+    if variant in CONTEXTS or name not in TABLE_3_3:
+        return settings
+    td = settings.td.model_copy(update={"contexts": TABLE_3_3[name]})
+    return settings.model_copy(update={"td": td})
+
+
+def every_variant(name: str, seed: int) -> list[float]:
+    """As in the thesis, each seed has a randomised problem of its own."""
+    target = problems(name, [seed + 1])
+    source = learn(problems(SOURCES[name], [seed + 1]), seed, preset("first_order", name))
+    policies = (
+        learn(target, seed, preset(each, name), start=source if "transfer" in each else None)
+        for each in VARIANTS
+    )
+    return [evaluate(each, target, 300)["mean_return"] for each in (*policies, learn(target, seed))]
+
+
+def with_errors(columns: dict[str, np.ndarray], names: list[str]) -> None:
+    row("", *columns)
+    for place, name in enumerate(names):
+        cells = (each[:, place] for each in columns.values())
+        row(name, *(f"{e.mean():.0f} ± {e.std(ddof=1) / np.sqrt(SEEDS):.0f}" for e in cells))
+
+
+def variants() -> None:
+    columns = {name: over_seeds(partial(every_variant, name)) for name in SOURCES}
+    with_errors(columns, [*VARIANTS, "default"])
+
+
+ADDITIONS = {"all": get_args(Addition), "none": ()} | {
+    f"no {each}": tuple(other for other in get_args(Addition) if other != each)
+    for each in get_args(Addition)
+}
+
+
+def every_addition(source: list[Problem], target: list[Problem], seed: int) -> list[float]:
+    settings = (Settings(natural=Natural(concepts=each)) for each in ADDITIONS.values())
+    return [evaluate(learn(source, seed, each), target, 100)["mean_return"] for each in settings]
+
+
+def additions() -> None:
+    life = [load_problem("GameOfLife_MDP_ippc2011", "5")]
+    cases = {name: (problems(name), problems(name)) for name in ("aa5", "tt6", "rf2")} | {
+        "rc3 to rc6": (problems("rc3", range(1, 11)), problems("rc6", range(11, 21))),
+        "stack5 to 10": (problems("stack5"), problems("stack10", [1, 2, *range(4, 10)])),
+        "Life 5": (life, life),
+    }
+    columns = {name: over_seeds(partial(every_addition, *case)) for name, case in cases.items()}
+    with_errors(columns, [*ADDITIONS])
+
+
+def competition() -> None:
+    row("instance", "random", "doing nothing", "ours", "training")
+    for domain, instance in COMPETITION.items():
+        on = [load_problem(domain, str(instance))]
+        returns, seconds, *_ = over_seeds(partial(trial, on)).T
+        figures = (baseline(on), baseline(on, random=False), returns.mean())
+        row(f"{domain} {instance}", *(f"{each:.1f}" for each in figures), f"{seconds.max():.0f} s")
+
+
+if __name__ == "__main__":
+    for warming in (None, Settings(learner="td")) if STUDY == "variants" else (None,):
+        learn(problems("aa3"), 0, warming)  # compiles the kernels
+    with Pool(2) as POOL:
+        {each.__name__: each for each in (prost, transfer, variants, additions, competition)}[
+            STUDY
+        ]()

@@ -1,0 +1,1 @@
+"""The default learner: a natural actor-critic that discovers its own features."""

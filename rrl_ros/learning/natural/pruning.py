@@ -1,0 +1,113 @@
+"""Looks for the shortest policy that does as well, which is the likeliest to carry over.
+
+The other features take over what they can of a dropped weight (Hassibi and Stork 1993), and a drop
+stands only if the validation episodes turn out no worse.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rrl_ros.kernels import Floats, Longs
+from rrl_ros.learning.approximation import Rules
+from rrl_ros.learning.choice import Habit
+from rrl_ros.learning.natural.actor import Actor
+from rrl_ros.learning.natural.batch import Batch
+from rrl_ros.learning.observation import Task
+from rrl_ros.learning.validation import Validation, shares_of
+from rrl_ros.logic.literals import size_of
+
+_TRIALS = 120
+"""Of one search; and no new search starts after this many in all."""
+_SEARCHES = 8
+_TOLERANCE = 0.002
+"""As a share of a typical score."""
+_GLIMPSE = 8
+
+
+class _Found(NamedTuple):
+    size: int
+    blocks: list[Rules]
+    scores: Floats
+
+
+def shortest(
+    sources: Sequence[list[Rules]], tasks: list[Task], habit: Habit, validation: Validation,
+    random: np.random.Generator,
+) -> list[Rules]:  # fmt: skip
+    """Searches from each source in turn. `habit` explores, to show which features are alike.
+
+    Each search fits itself to its episodes, so the results are compared on others.
+    """
+    found, trials = [], 0
+    for number in range(_SEARCHES):
+        actor = Actor(sources[number % len(sources)], tasks)
+        shares = shares_of(0, validation.episodes // 2 + 1, len(tasks))
+        gradients = Batch.play(actor.players, shares, habit, random).column("gradients")
+        judge = _Judge(actor, replace(validation, seed=int(random.integers(1 << 62))))
+        sizes = np.array([size_of(each) for each in actor.features])
+        blurred = sizes + (random.random(len(sizes)) if number else 0)
+        fisher = (gradients.T @ gradients).astype(float)
+        actor.weights = pruned(actor.weights, fisher, blurred, judge.is_no_worse)
+        scores = replace(validation, episodes=2 * validation.episodes).scores(actor.players)
+        found.append(_Found(int((sizes + 1) @ (actor.weights != 0)), actor.blocks(), scores))
+        if (trials := trials + judge.trials) >= _TRIALS and number + 1 >= len(sources):
+            break
+    best = max(found, key=lambda each: each.scores.mean())
+    level = [each for each in found if _is_level(each.scores, best.scores, doubt=1)]
+    blocks = min(level, key=lambda each: each.size).blocks
+    return [{each: weight for each, weight in own.items() if weight or not each} for own in blocks]
+
+
+def _is_level(scores: Floats, reference: Floats, doubt: float) -> bool:
+    """`doubt` is the benefit of it, in standard errors."""
+    gains = scores - reference
+    margin = doubt * gains.std() / np.sqrt(len(gains)) + _TOLERANCE * np.abs(reference).mean()
+    return bool(gains.mean() + margin >= 0)
+
+
+class _Judge:
+    def __init__(self, actor: Actor, validation: Validation) -> None:
+        glimpse = replace(validation, episodes=validation.episodes // _GLIMPSE + 1)
+        self._actor, self.trials = actor, 0
+        self._tests = [(each, each.scores(actor.players)) for each in (glimpse, validation)]
+
+    def is_no_worse(self, weights: Floats) -> bool:
+        """Most bad drops show in a glimpse."""
+        self._actor.weights, self.trials = weights, self.trials + 1
+        return all(
+            _is_level(test.scores(self._actor.players), reference, doubt)
+            for (test, reference), doubt in zip(self._tests, (1, 0), strict=True)
+        )
+
+
+def pruned(
+    weights: Floats, fisher: Floats, sizes: Floats | Longs, is_no_worse: Callable[[Floats], bool]
+) -> Floats:
+    """Tries to drop many at once, and fewer after a failure. The complex ones go first."""
+    ridge = 1e-4 * (np.trace(fisher) / len(fisher) + 1)
+    inverse = np.linalg.inv(fisher + ridge * np.eye(len(fisher)))
+    undecided, kept = np.ones((2, len(weights)), np.bool_)
+    stride = len(weights) // 3
+    for _ in range(_TRIALS):
+        if not (stride := min(max(stride, 1), int(undecided.sum()))):
+            break
+        trial, rest, dropped = weights.copy(), inverse.copy(), list[int]()
+        for _ in range(stride):
+            loss = trial**2 / np.maximum(np.diag(rest), 1e-12) / (sizes + 1.0) ** 8
+            loss[~undecided], loss[dropped] = np.inf, np.inf
+            dropped.append(last := int(np.argmin(loss)))
+            column = rest[:, last].copy()
+            trial -= trial[last] / column[last] * column
+            rest -= np.outer(column, column / column[last])
+        trial[dropped], trial[~kept] = 0, 0
+        if is_no_worse(trial):
+            weights, inverse, stride = trial, rest, stride + 1 + stride // 2
+            undecided[dropped], kept[dropped] = False, False
+        elif stride == 1:
+            undecided[dropped] = False
+        else:
+            stride //= 3
+    return weights

@@ -1,0 +1,68 @@
+"""Divides a training run into stages of rounds of episodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rrl_ros.kernels import Longs
+from rrl_ros.learning.observation import Task
+from rrl_ros.learning.validation import LONGEST_EPISODE, shares_of
+
+_ROUNDS = 84
+_ROUNDS_IN_A_STAGE = 12
+_STEPS_IN_A_ROUND = 6000
+_FEWEST_EPISODES_IN_A_ROUND = 4
+_ORDINARY_SIZE = 12_000
+"""The nodes, facts and actions of the largest problem that gets the full number of steps."""
+
+
+class Round(NamedTuple):
+    first: int
+    """The number of its first episode."""
+    shares: Longs
+    """Its episodes on each task."""
+    done: float
+    """From 0 in the first round to 1 in the last."""
+
+
+def falling(ends: tuple[float, float], done: float) -> float:
+    return ends[0] * (ends[1] / ends[0]) ** done
+
+
+@dataclass(frozen=True)
+class Schedule:
+    episodes: int
+    rounds: int
+    tasks: int
+    round_size: int
+    """The episodes that suit a round."""
+
+    @classmethod
+    def of(cls, tasks: list[Task], episodes: int | None) -> "Schedule":
+        """By default a fixed amount of work: counted, not timed, so that a seed repeats exactly."""
+        horizon = np.mean([min(each.world.engine.horizon, LONGEST_EPISODE) for each in tasks])
+        steps = _STEPS_IN_A_ROUND * min(1, _ORDINARY_SIZE / np.mean([*map(_size, tasks)]))
+        size = max(_FEWEST_EPISODES_IN_A_ROUND, int(steps / horizon))
+        episodes = episodes or size * _ROUNDS
+        rounds = max(episodes // (2 * size), min(_ROUNDS, episodes // _FEWEST_EPISODES_IN_A_ROUND))
+        return cls(episodes, max(rounds, min(2, episodes)), len(tasks), size)
+
+    def stages(self, first: int = 0) -> Iterator[list[Round]]:
+        """From the round numbered `first`."""
+        for start in range(first, self.rounds, _ROUNDS_IN_A_STAGE):
+            yield [*map(self._round, range(start, min(start + _ROUNDS_IN_A_STAGE, self.rounds)))]
+
+    def _round(self, number: int) -> Round:
+        first, stop = (self.episodes * each // self.rounds for each in (number, number + 1))
+        return Round(first, shares_of(first, stop, self.tasks), number / max(1, self.rounds - 1))
+
+
+def _size(task: Task) -> int:
+    engine = task.world.engine
+    return (
+        len(engine.circuit.values)
+        + len(task.world.sight.fact_nodes)
+        + 10 * len(engine.rules.possible)
+    )

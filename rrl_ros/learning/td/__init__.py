@@ -1,0 +1,1 @@
+"""The thesis's learner: Double Q(λ) with iFDD+, ensembles and MQTE."""

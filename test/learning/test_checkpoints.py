@@ -1,0 +1,55 @@
+import os
+import signal
+import subprocess
+
+import pytest
+from support import RRL, bundled_problem, rrl, rrl_json, wait_until
+
+import rrl_ros
+from rrl_ros.learning.checkpoints import Checkpoint
+from rrl_ros.learning.settings import Mqte, Settings, Td
+from rrl_ros.learning.training import train
+
+PROBLEMS = [bundled_problem("robot_fetch/rf1")]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [Settings(episodes=1000), Settings(learner="td", episodes=400, td=Td(mqte=Mqte()))],
+    ids=["natural", "td"],
+)
+def test_a_resumed_run_ends_as_one_that_never_stopped(settings, tmp_path):
+    def checkpoint():
+        return Checkpoint(tmp_path, PROBLEMS, settings, (), 0, None)
+
+    def write_the_third(run):
+        if len(run.curve) == 36:
+            checkpoint().write(run)
+
+    whole = train(PROBLEMS, settings, checkpoint=write_the_third)
+    resumed = train(PROBLEMS, settings, resume=checkpoint().read())
+    assert (resumed.policy, str(resumed.curve)) == (whole.policy, str(whole.curve))
+    assert Checkpoint(tmp_path, PROBLEMS, settings, (), 1, None).read() is None
+    os.truncate(checkpoint().folder / "run.npz", 500)
+    with pytest.raises(rrl_ros.InputError, match="damaged"):
+        checkpoint().read()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_the_same_command_goes_on_and_the_old_policy_is_kept_until_then(stop, tmp_path):
+    arguments = ["train", "robot_fetch", "rf1", "--out", tmp_path]
+    rrl_json(*arguments, "--episodes", 8)
+    old = rrl_ros.load(tmp_path)
+    with subprocess.Popen([*RRL, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        (best,) = wait_until(lambda: [*tmp_path.glob("checkpoint-*/policy.json")])
+        process.send_signal(stop)
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode == (130 if stop == signal.SIGINT else -stop)
+    assert "Traceback" not in said
+    assert rrl_ros.load(tmp_path) == old != rrl_ros.load(best)
+    assert "Resuming after" in rrl(*arguments).stderr
+    assert evaluate_success(tmp_path) == 1 and not best.exists()
+
+
+def evaluate_success(folder):
+    return rrl_json("evaluate", folder, "robot_fetch", "rf1")["success_rate"]
