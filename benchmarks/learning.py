@@ -163,7 +163,10 @@ def with_errors(columns: dict[str, np.ndarray], names: list[str]) -> None:
 
 
 def variants() -> None:
-    columns = {name: over_seeds(partial(every_variant, name)) for name in SOURCES}
+    columns = {}
+    for name in SOURCES:
+        columns[name] = over_seeds(partial(every_variant, name))
+        print(name, columns[name].round(1).tolist(), file=sys.stderr)
     with_errors(columns, [*VARIANTS, "default"])
 
 

@@ -43,7 +43,7 @@ class Schedule:
     def of(cls, tasks: list[Task], episodes: int | None) -> "Schedule":
         """By default a fixed amount of work: counted, not timed, so that a seed repeats exactly."""
         horizon = np.mean([min(each.world.engine.horizon, LONGEST_EPISODE) for each in tasks])
-        steps = _STEPS_IN_A_ROUND * min(1, _ORDINARY_SIZE / np.mean([*map(_size, tasks)]))
+        steps = _STEPS_IN_A_ROUND * thrift(tasks)
         size = max(_FEWEST_EPISODES_IN_A_ROUND, int(steps / horizon))
         episodes = episodes or size * _ROUNDS
         rounds = max(episodes // (2 * size), min(_ROUNDS, episodes // _FEWEST_EPISODES_IN_A_ROUND))
@@ -57,6 +57,11 @@ class Schedule:
     def _round(self, number: int) -> Round:
         first, stop = (self.episodes * each // self.rounds for each in (number, number + 1))
         return Round(first, shares_of(first, stop, self.tasks), number / max(1, self.rounds - 1))
+
+
+def thrift(tasks: list[Task]) -> float:
+    """The share of the usual work that fits in the usual time."""
+    return min(1.0, _ORDINARY_SIZE / float(np.mean([*map(_size, tasks)])))
 
 
 def _size(task: Task) -> int:

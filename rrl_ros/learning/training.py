@@ -21,6 +21,7 @@ from rrl_ros.rddl.problem import Problem
 Progress = Callable[[int, int, float], None]
 """Told the episodes played so far, their number in all, and their latest mean return."""
 _ROUNDS_BETWEEN_VALIDATIONS = 4
+_EPISODES = {"td": 3000}
 
 
 class Trainer(Protocol):
@@ -69,6 +70,10 @@ class Trained:
     def steps(self) -> int:
         return self.curve[-1].steps if self.curve else 0
 
+    def note(self, outcomes: Outcomes, validation_return: float) -> None:
+        played = self.episodes + len(outcomes.returns), self.steps + int(outcomes.steps.sum())
+        self.curve.append(Point(*played, float(outcomes.returns.mean()), validation_return))
+
 
 def train(
     problems: list[Problem],
@@ -94,7 +99,7 @@ def train(
         if settings.learner == "td"
         else ActorCritic(tasks, settings.natural, start, latest)
     )
-    schedule = Schedule.of(tasks, settings.episodes or (3000 if settings.learner == "td" else None))
+    schedule = Schedule.of(tasks, settings.episodes or _EPISODES.get(settings.learner))
     size = settings.validation_episodes
     validation = Validation(
         3 * schedule.round_size if size is None else size, seed, trainer.wanders
@@ -108,17 +113,9 @@ def train(
             _validate(run, trainer, validation)
         for rounds in schedule.stages(len(run.curve)):
             for outcomes in trainer.stage(rounds, np.random.default_rng([seed, 1, len(run.curve)])):
-                is_due = (schedule.rounds - 1 - len(run.curve)) % _ROUNDS_BETWEEN_VALIDATIONS == 0
-                run.curve.append(
-                    Point(
-                        run.episodes + len(outcomes.returns),
-                        run.steps + int(outcomes.steps.sum()),
-                        float(outcomes.returns.mean()),
-                        _validate(run, trainer, validation)
-                        if is_due and validation.episodes
-                        else np.nan,
-                    )
-                )
+                rounds_left = schedule.rounds - 1 - len(run.curve)
+                is_due = validation.episodes and rounds_left % _ROUNDS_BETWEEN_VALIDATIONS == 0
+                run.note(outcomes, _validate(run, trainer, validation) if is_due else np.nan)
                 progress(run.episodes, schedule.episodes, run.curve[-1].mean_return)
             if not validation.episodes:
                 run.policy = trainer.policy()

@@ -74,8 +74,8 @@ def at_step(expr: Expr, domain: Domain, *, primed: bool) -> Expr:
     return substituted(expr, {each: replace(each, primed=primed) for each in states})
 
 
-def reads(expr: Expr, domain: Domain, kind: Kind) -> bool:
-    return mentions(expr, domain, (fluent.name for fluent in domain.of_kind(kind)))
+def reads(expr: Expr, domain: Domain, *kinds: Kind) -> bool:
+    return mentions(expr, domain, (fluent.name for fluent in domain.of_kind(*kinds)))
 
 
 def is_observable(expr: Expr, domain: Domain, hidden: Collection[str] = ()) -> bool:

@@ -68,6 +68,20 @@ def test_no_state_is_terminal_while_something_else_pays():
 
 
 @pytest.mark.parametrize(
+    ("reward", "is_final"),
+    [
+        ("3 * [WANTED(?l) ^ ~lit(?l) ^ lit'(?l)]", False),  # switch it off, and earn again
+        ("3 * [WANTED(?l) ^ lit'(?l)] - 3 * [WANTED(?l) ^ lit(?l)]", True),  # no gain in that
+        ("[WANTED(?l) ^ lit(?l)] - [~press(?l) ^ ~BROKEN(?l)]", False),  # resting costs
+        ("[WANTED(?l) ^ lit(?l)] - [press(?l) ^ ~BROKEN(?l)]", True),
+    ],
+)
+def test_no_state_is_terminal_where_acting_on_could_pay(reward, is_final):
+    changed = LAMPS.replace("[WANTED(?l) ^ lit(?l)] - 0.5 * press(?l)", reward)
+    assert summary(problem_of(changed))[2] == is_final
+
+
+@pytest.mark.parametrize(
     "domain",
     ["TriangleTireworld_MDP_ippc2014", "CooperativeRecon_MDP_ippc2011", "SkillTeaching_MDP_ippc2011", "Elevators_MDP_ippc2011"],
 )  # fmt: skip

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rrl_ros.learning.inference.rewards import Term, terms_of
+from rrl_ros.learning.inference.rewards import Term, can_be_earned_again, is_a_cost, terms_of
 from rrl_ros.rddl.formulas import (
     ALWAYS,
     all_of,
@@ -19,6 +19,7 @@ from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import (
     Aggregation,
     Atom,
+    Constant,
     Domain,
     Expr,
     Kind,
@@ -63,29 +64,26 @@ def as_goal(formula: Expr, variables: TypedVariables = (), given: Expr = ALWAYS)
 
 
 def infer_goals(problems: list[Problem]) -> tuple[list[Goal], bool]:
-    """The goals, and whether the reward is nothing but them and the cost of acting."""
+    """The goals, and whether nothing is to be gained once they are all achieved."""
     domain = problems[0].domain
-    terms = dict.fromkeys(term for problem in problems for term in terms_of(problem))
+    terms = [*dict.fromkeys(term for problem in problems for term in terms_of(problem))]
     found = {term: _goal_of(term, domain) for term in terms}
-    rewarded = [goal for term, goal in found.items() if goal and term.sign > 0]
+    rewarded = {term: goal for term, goal in found.items() if goal and term.sign > 0}
     # A penalty for undoing a goal is no goal of its own.
-    undoing = {opposite(goal.target) for goal in rewarded}
+    undoing = {opposite(goal.target) for goal in rewarded.values()}
     goals = [goal for goal in dict.fromkeys(found.values()) if goal and goal.target not in undoing]
-    costs = [
-        term.sign < 0 and (reads(term.condition, domain, Kind.ACTION) or term.condition == ALWAYS)
-        for term, goal in found.items()
-        if not goal
-    ]
-    if not goals and costs and all(costs) and len(domain.termination) == 1:
+    are_all = all(found[term] or is_a_cost(term, domain) for term in terms)
+    if not goals and terms and are_all and len(domain.termination) == 1:
         goals = [as_goal(*part) for part in conjuncts(domain.termination[0])]
-    return goals, all(costs)
+    return goals, are_all and not any(
+        can_be_earned_again(each, terms, problems[0]) for each in rewarded
+    )
 
 
 def _goal_of(term: Term, domain: Domain) -> Goal | None:
     if not term.sign or term.condition == ALWAYS:
         return None
-    existential: list[tuple[str, str]] = []
-    parts = list(_flattened(term.condition, existential))
+    parts, existential = term.parts()
     scope = (*term.scope, *existential)
     present = [*dict.fromkeys(at_step(part, domain, primed=False) for part in parts)]
     given = [part for part in present if _is_given(part, domain)]
@@ -104,19 +102,15 @@ def _goal_of(term: Term, domain: Domain) -> Goal | None:
         own = tuple(each for each in scope if each[0] in named)
         target = [quantified("exists", own, all_of(given + target))]
     variables = tuple(each for each in scope if each[0] in named)
-    goal = Goal(variables, all_of([*term.switches, *given]), all_of(target))
+    # A factor that is 0 by default lets each instance say whether it has this goal.
+    switches = [
+        operation("~=", each, Constant(0))
+        for each in term.factors
+        if isinstance(each, Atom) and not domain.fluents[each.name].default
+    ]
+    goal = Goal(variables, all_of([*switches, *given]), all_of(target))
     is_sound = is_observable(goal.achieved, domain) and reads(goal.target, domain, Kind.STATE)
     return goal if is_sound else None
-
-
-def _flattened(expr: Expr, existential: list[tuple[str, str]]) -> Iterator[Expr]:
-    match expr:
-        case Operation("^") | Aggregation("exists"):
-            existential += getattr(expr, "variables", ())
-            for operand in expr.operands:
-                yield from _flattened(operand, existential)
-        case _:
-            yield expr
 
 
 def _target(parts: list[Expr], given: list[Expr], domain: Domain) -> list[Expr]:

@@ -107,7 +107,9 @@ def infer_knowledge(
     walk = _walk(problems[0], hidden, [done, *endings, *map(_nowhere, places)])
     location = next((each for each in places if _is_location(each, problems[0], walk)), None)
     suspects = dict(zip([*endings, *map(_nowhere, places)], walk.truths.T[1:], strict=True))
-    endings += [_nowhere(location)] if location else []
+    targets = [{each.name for each in goal.target.atoms()} for goal in goals]
+    if location and are_all and all(location.name in each for each in targets):
+        endings.append(_nowhere(location))
     # Of two that were always true together, the later is the domain's own wording.
     dead_ends = {
         suspects[each].tobytes(): each for each in endings if _is_trap(suspects[each], walk)

@@ -6,12 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.rddl.formulas import ALWAYS, all_of
+from rrl_ros.rddl.formulas import (
+    ALWAYS,
+    all_of,
+    at_step,
+    is_observable,
+    opposite,
+    reads,
+    substituted,
+)
+from rrl_ros.rddl.netlist import TRUE
 from rrl_ros.rddl.problem import Problem
+from rrl_ros.rddl.simulator import Simulator
 from rrl_ros.rddl.syntax import (
     Aggregation,
     Atom,
     Constant,
+    Domain,
     Expr,
     Kind,
     Operation,
@@ -26,12 +37,56 @@ class Term(NamedTuple):
     scope: TypedVariables = ()
     sign: int = 1
     """0 where the amount depends on the state."""
-    switches: tuple[Expr, ...] = ()
-    """That a factor which is 0 by default has been given a value."""
+    factors: tuple[Expr, ...] = ()
+    """The fixed numbers that it is multiplied by."""
+
+    def parts(self) -> tuple[list[Expr], TypedVariables]:
+        """What must all hold, and the variables of the `exists` among them."""
+        parts, variables, pending = list[Expr](), list[tuple[str, str]](), [self.condition]
+        while pending:
+            match part := pending.pop():
+                case Operation("^") | Aggregation("exists"):
+                    variables += getattr(part, "variables", ())
+                    pending += reversed(part.operands)
+                case _:
+                    parts.append(part)
+        return parts, tuple(variables)
 
 
 def terms_of(problem: Problem) -> Iterator[Term]:
     return _terms(Term(problem.domain.reward), problem)
+
+
+def is_a_cost(term: Term, domain: Domain) -> bool:
+    """It is charged whatever happens, or only for taking an action."""
+    atoms = (domain.fluents[each.name] for each in term.parts()[0] if isinstance(each, Atom))
+    is_for_acting = any(each.kind == Kind.ACTION and not each.default for each in atoms)
+    return term.sign < 0 and (is_for_acting or term.condition == ALWAYS)
+
+
+def can_be_earned_again(term: Term, others: list[Term], problem: Problem) -> bool:
+    """Whether it may pay to undo what it rewards, and to do it again.
+
+    Not if it is paid for a state, if a flag that stays set stops it, or if undoing costs as much.
+    """
+    domain, parts = problem.domain, term.parts()[0]
+    flags = [each.name for part in parts if isinstance(each := opposite(part), Atom)]
+    flags = [name for name in flags if domain.fluents[name].kind == Kind.STATE]
+
+    def setting(other: Term) -> tuple[object, ...]:
+        fixed = [e for e in other.parts()[0] if not reads(e, domain, Kind.STATE, Kind.ACTION)]
+        return other.factors, other.scope, fixed
+
+    is_for_a_state = not flags and is_observable(term.condition, domain)
+    is_refunded = any(each.sign < 0 and setting(each) == setting(term) for each in others)
+    return not (is_for_a_state or is_refunded or any(_stays_set(each, problem) for each in flags))
+
+
+def _stays_set(fluent: str, problem: Problem) -> bool:
+    cpf = problem.domain.cpfs[fluent]
+    once_set = substituted(cpf.body, {at_step(cpf.head, problem.domain, primed=False): ALWAYS})
+    scope = tuple(zip(cpf.variables, problem.domain.fluents[fluent].parameters, strict=True))
+    return bool((Simulator(problem, probes=[(once_set, scope)]).probes[0] == TRUE).all())
 
 
 def _terms(term: Term, problem: Problem) -> Iterator[Term]:
@@ -55,7 +110,7 @@ def _terms(term: Term, problem: Problem) -> Iterator[Term]:
         case Operation("*"):
             signs = {each: _sign(each, problem) for each in expr.operands}
             fixed = [each for each, sign in signs.items() if sign is not None]
-            term = term._replace(switches=(*term.switches, *_switches(fixed, problem)))
+            term = term._replace(factors=(*term.factors, *fixed))
             rest = [each for each in signs if each not in fixed]
             if len(rest) > 1 and not all(_is_truth(each, term, problem) for each in rest):
                 yield term._replace(sign=0)
@@ -78,12 +133,6 @@ def _terms(term: Term, problem: Problem) -> Iterator[Term]:
 def _is_truth(expr: Expr, term: Term, problem: Problem) -> bool:
     checker = TypeChecker(problem.domain, problem.instance.objects)
     return checker.is_condition(expr, dict(term.scope))
-
-
-def _switches(factors: list[Expr], problem: Problem) -> Iterator[Expr]:
-    for factor in factors:
-        if isinstance(factor, Atom) and not problem.domain.fluents[factor.name].default:
-            yield operation("~=", factor, Constant(0))
 
 
 def _sign(expr: Expr, problem: Problem) -> int | None:

@@ -10,6 +10,7 @@ from rrl_ros.learning.natural.grammar import Grammar
 from rrl_ros.learning.natural.pool import find_concepts
 from rrl_ros.learning.natural.selection import Selector, literals_for
 from rrl_ros.learning.observation import Task
+from rrl_ros.learning.schedule import thrift
 from rrl_ros.learning.settings import Natural
 from rrl_ros.learning.vocabulary import SHARED
 from rrl_ros.logic.concepts import Concept, Op, complexity
@@ -19,6 +20,8 @@ _ALWAYS_OFFERED = 3
 """Each unit of complexity beyond this halves a concept's chance of being tried."""
 _GLANCE, _LOOK = 1500, 12_000
 """The decisions on which many concepts are tried, and then the few that promise most."""
+_STATES = 300
+"""On which concepts are told apart."""
 _PICKS = 12
 _MOST, _MOST_SHARED = 1000, 60
 
@@ -52,6 +55,9 @@ class Discovery:
         self._pool: list[Concept] = []
         self._times_asked = 0
 
+    def _fewer(self, usual: int) -> int:
+        return int(usual * max(thrift(self._tasks), 0.1))
+
     def extended(self, blocks: list[Rules], batches: list[Batch], scale: float) -> list[Rules]:
         known, random = [[*each] for each in blocks], self._random
         if not self._times_asked:
@@ -59,7 +65,9 @@ class Discovery:
                 each for block in known[1:] for feature in block for each in in_order(feature)
             )
             used = [each.predicate for each in literals if isinstance(each.predicate, Concept)]
-            self._pool = find_concepts(self._grammar, samples_of(batches, random), used, random)
+            self._pool = find_concepts(
+                self._grammar, samples_of(batches, self._fewer(_STATES), random), used, random
+            )
         self._times_asked += 1
         # Now and then it explains the advantages afresh, to find one rule for a patchwork of many.
         is_afresh = self._times_asked % 3 == 2
@@ -71,14 +79,16 @@ class Discovery:
         def selector(concepts: list[Concept], evidence: Evidence) -> Selector:
             return Selector(concepts, self._tasks, known, evidence, scale)
 
-        glance, look = (actor_evidence(batches, errors, size, random) for size in (_GLANCE, _LOOK))
+        glance, look = (
+            actor_evidence(batches, errors, self._fewer(size), random) for size in (_GLANCE, _LOOK)
+        )
         promising = selector([*filter(_holds_at_any_size, offered)], glance).promising()
         picks = [*selector(promising, look).best(_PICKS)] if sum(map(len, known)) < _MOST else []
         if len(known[SHARED]) < _MOST_SHARED:
             of_states = [each for each in offered if not each.sort]
-            picks += selector(of_states, critic_evidence(batches, _GLANCE, random)).best(
-                _PICKS // 2
-            )
+            picks += selector(
+                of_states, critic_evidence(batches, self._fewer(_GLANCE), random)
+            ).best(_PICKS // 2)
         extended = [dict(each) for each in blocks]
         for block, feature in picks:
             extended[block][feature] = 0.0

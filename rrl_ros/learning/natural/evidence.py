@@ -13,7 +13,6 @@ from rrl_ros.learning.vocabulary import SHARED
 Truths = NDArray[np.uint8]
 ABSENT = -1
 _SAMPLED_TASKS = 6
-_SAMPLED_STATES = 300
 
 
 class Sample(NamedTuple):
@@ -36,14 +35,14 @@ class Evidence(NamedTuple):
     errors: Floats
 
 
-def samples_of(batches: list[Batch], random: np.random.Generator) -> list[Sample]:
+def samples_of(batches: list[Batch], size: int, random: np.random.Generator) -> list[Sample]:
     """Distinct states of a few tasks."""
     tasks = batches[0].tasks
     chosen, samples = random.permutation(len(tasks))[:_SAMPLED_TASKS], []
     for number in chosen:
         states = np.concatenate([batch.parts[number].states for batch in batches])
         distinct = _in_order(states, unique=True)
-        kept = np.sort(random.permutation(len(distinct))[: _SAMPLED_STATES // len(chosen)])
+        kept = np.sort(random.permutation(len(distinct))[: size // len(chosen)])
         samples.append(Sample(tasks[number], states[distinct[kept]]))
     return samples
 

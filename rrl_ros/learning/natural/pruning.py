@@ -20,7 +20,8 @@ from rrl_ros.learning.validation import Validation, shares_of
 from rrl_ros.logic.literals import size_of
 
 _TRIALS = 120
-"""Of one search; and no new search starts after this many in all."""
+_EFFORT = 50
+"""In validations. A search ends after this much, and none starts after this much in all."""
 _SEARCHES = 8
 _TOLERANCE = 0.002
 """As a share of a typical score."""
@@ -41,7 +42,7 @@ def shortest(
 
     Each search fits itself to its episodes, so the results are compared on others.
     """
-    found, trials = [], 0
+    found, effort = [], 0.0
     for number in range(_SEARCHES):
         actor = Actor(sources[number % len(sources)], tasks)
         shares = shares_of(0, validation.episodes // 2 + 1, len(tasks))
@@ -53,7 +54,7 @@ def shortest(
         actor.weights = pruned(actor.weights, fisher, blurred, judge.is_no_worse)
         scores = replace(validation, episodes=2 * validation.episodes).scores(actor.players)
         found.append(_Found(int((sizes + 1) @ (actor.weights != 0)), actor.blocks(), scores))
-        if (trials := trials + judge.trials) >= _TRIALS and number + 1 >= len(sources):
+        if (effort := effort + judge.effort) >= _EFFORT:
             break
     best = max(found, key=lambda each: each.scores.mean())
     level = [each for each in found if _is_level(each.scores, best.scores, doubt=1)]
@@ -71,16 +72,19 @@ def _is_level(scores: Floats, reference: Floats, doubt: float) -> bool:
 class _Judge:
     def __init__(self, actor: Actor, validation: Validation) -> None:
         glimpse = replace(validation, episodes=validation.episodes // _GLIMPSE + 1)
-        self._actor, self.trials = actor, 0
+        self._actor, self.effort = actor, 3.0
         self._tests = [(each, each.scores(actor.players)) for each in (glimpse, validation)]
 
     def is_no_worse(self, weights: Floats) -> bool:
         """Most bad drops show in a glimpse."""
-        self._actor.weights, self.trials = weights, self.trials + 1
-        return all(
-            _is_level(test.scores(self._actor.players), reference, doubt)
-            for (test, reference), doubt in zip(self._tests, (1, 0), strict=True)
-        )
+        self._actor.weights = weights
+        for (test, reference), share in zip(self._tests, (1 / _GLIMPSE, 1), strict=True):
+            if self.effort >= _EFFORT:
+                return False
+            self.effort += share
+            if not _is_level(test.scores(self._actor.players), reference, doubt=share < 1):
+                return False
+        return True
 
 
 def pruned(
