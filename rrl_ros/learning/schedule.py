@@ -14,8 +14,9 @@ _ROUNDS = 84
 _ROUNDS_IN_A_STAGE = 12
 _STEPS_IN_A_ROUND = 6000
 _FEWEST_EPISODES_IN_A_ROUND = 4
-_ORDINARY_SIZE = 12_000
-"""The nodes, facts and actions of the largest problem that gets the full number of steps."""
+_AFFORDABLE = 35
+"""The cost of the dearest problem that gets the full number of steps."""
+_PILOT_TASKS, _PILOT_STEPS = 10, 40
 
 
 class Round(NamedTuple):
@@ -61,13 +62,22 @@ class Schedule:
 
 def thrift(tasks: list[Task]) -> float:
     """The share of the usual work that fits in the usual time."""
-    return min(1.0, _ORDINARY_SIZE / float(np.mean([*map(_size, tasks)])))
+    return min(1.0, _AFFORDABLE / float(np.mean([*map(_cost, tasks[:_PILOT_TASKS])])))
 
 
-def _size(task: Task) -> int:
-    engine = task.world.engine
-    return (
-        len(engine.circuit.values)
-        + len(task.world.sight.fact_nodes)
-        + 10 * len(engine.rules.possible)
-    )
+def _cost(task: Task) -> float:
+    """About the seconds of a full run on one core, from the actions on offer and the facts that
+    concepts must be computed from. The factors were fitted to the competitions' domains.
+    """
+    world, random, options, changes = task.simulator, np.random.default_rng(0), [], []
+    world.reset()
+    world.seed(0)
+    for _ in range(_PILOT_STEPS):
+        state, legal = world.state, world.legal_actions(visible=True)
+        world.step(random.choice(legal, min(1, len(legal))))
+        options.append(len(legal))
+        changes.append(np.count_nonzero(world.state != state))
+        if world.terminal:
+            world.reset()
+    facts = len(task.world.sight.fact_nodes) * np.clip(np.mean(changes), 1, 10)
+    return float(8 + np.mean(options) / 2 + facts / 160 + len(world.engine.circuit.values) / 8000)

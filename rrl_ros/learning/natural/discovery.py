@@ -53,10 +53,10 @@ class Discovery:
         self._tasks, self._random = tasks, random
         self._grammar = Grammar(tasks[0].vocabulary, settings.concepts)
         self._pool: list[Concept] = []
-        self._times_asked = 0
+        self._times_asked, self._thrift = 0, max(thrift(tasks), 0.1)
 
     def _fewer(self, usual: int) -> int:
-        return int(usual * max(thrift(self._tasks), 0.1))
+        return int(usual * self._thrift)
 
     def extended(self, blocks: list[Rules], batches: list[Batch], scale: float) -> list[Rules]:
         known, random = [[*each] for each in blocks], self._random

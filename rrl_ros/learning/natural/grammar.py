@@ -77,7 +77,8 @@ class Grammar:
 
     def _measures(self, link: Link, source: Sort, goal: Concept) -> bool:
         is_wanted = "closure" in self._additions or "distance" in self._additions
-        return is_wanted and self._is_truth(link) and source == goal.sort
+        is_a_place = Op.CLOSER not in (goal.op, negation(goal).op)
+        return is_wanted and is_a_place and self._is_truth(link) and source == goal.sort
 
     def conjunctions(self, some: Sequence[Concept], others: Sequence[Concept]) -> Iterator[Concept]:
         for first, second in product(_signed(some[:_PAIRED]), _signed(others[:_PAIRED])):
@@ -105,6 +106,7 @@ class Grammar:
             return
         if is_distance and self.here and self.here.sort == number.sort:
             yield about(Op.CLOSER, number, self.here)
+            return
         for threshold in () if is_distance else thresholds:
             yield about(Op.AT_LEAST, number, threshold=threshold)
             if number.sort and threshold in (1, 2, 3):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Longs
+from rrl_ros.kernels import Flags, Floats, Longs, Singles
 from rrl_ros.learning.approximation import Rules
 from rrl_ros.learning.choice import Habit
 from rrl_ros.learning.natural.actor import Actor
@@ -20,8 +20,8 @@ from rrl_ros.learning.validation import Validation, shares_of
 from rrl_ros.logic.literals import size_of
 
 _TRIALS = 120
-_EFFORT = 50
-"""In validations. A search ends after this much, and none starts after this much in all."""
+_EFFORT = 80
+"""In validations. A search ends after this much, and none starts after half of it in all."""
 _SEARCHES = 8
 _TOLERANCE = 0.002
 """As a share of a typical score."""
@@ -50,14 +50,13 @@ def shortest(
         judge = _Judge(actor, replace(validation, seed=int(random.integers(1 << 62))))
         sizes = np.array([size_of(each) for each in actor.features])
         blurred = sizes + (random.random(len(sizes)) if number else 0)
-        fisher = (gradients.T @ gradients).astype(float)
-        actor.weights = pruned(actor.weights, fisher, blurred, judge.is_no_worse)
+        actor.weights = pruned(Surgeon.of(actor.weights, gradients), blurred, judge.is_no_worse)
         scores = replace(validation, episodes=2 * validation.episodes).scores(actor.players)
         found.append(_Found(int((sizes + 1) @ (actor.weights != 0)), actor.blocks(), scores))
-        if (effort := effort + judge.effort) >= _EFFORT:
+        if (effort := effort + judge.effort) >= _EFFORT / 2:
             break
     best = max(found, key=lambda each: each.scores.mean())
-    level = [each for each in found if _is_level(each.scores, best.scores, doubt=1)]
+    level = [each for each in found if _is_level(each.scores, best.scores, doubt=0)]
     blocks = min(level, key=lambda each: each.size).blocks
     return [{each: weight for each, weight in own.items() if weight or not each} for own in blocks]
 
@@ -87,31 +86,49 @@ class _Judge:
         return True
 
 
+class Surgeon:
+    """Drops weights one at a time, and lets the others take over what they can."""
+
+    def __init__(self, weights: Floats, inverse: Floats, kept: Flags) -> None:
+        self.weights, self._inverse, self.kept = weights.copy(), inverse.copy(), kept.copy()
+
+    @classmethod
+    def of(cls, weights: Floats, gradients: Singles) -> "Surgeon":
+        fisher = (gradients.T @ gradients).astype(float)
+        ridge = 1e-4 * (np.trace(fisher) / len(fisher) + 1)
+        inverse = np.linalg.inv(fisher + ridge * np.eye(len(fisher)))
+        return cls(weights, inverse, np.ones(len(weights), np.bool_))
+
+    def copy(self) -> "Surgeon":
+        return Surgeon(self.weights, self._inverse, self.kept)
+
+    def losses(self) -> Floats:
+        """By how much each drop would change the advantages, in squares summed over decisions."""
+        return np.where(
+            self.kept, self.weights**2 / np.maximum(np.diag(self._inverse), 1e-12), np.inf
+        )
+
+    def drop(self, feature: int) -> None:
+        column, self.kept[feature] = self._inverse[:, feature].copy(), False
+        self.weights -= self.weights[feature] / column[feature] * column
+        self.weights[~self.kept] = 0
+        self._inverse -= np.outer(column, column / column[feature])
+
+
 def pruned(
-    weights: Floats, fisher: Floats, sizes: Floats | Longs, is_no_worse: Callable[[Floats], bool]
+    surgeon: Surgeon, sizes: Floats | Longs, is_no_worse: Callable[[Floats], bool]
 ) -> Floats:
     """Tries to drop many at once, and fewer after a failure. The complex ones go first."""
-    ridge = 1e-4 * (np.trace(fisher) / len(fisher) + 1)
-    inverse = np.linalg.inv(fisher + ridge * np.eye(len(fisher)))
-    undecided, kept = np.ones((2, len(weights)), np.bool_)
-    stride = len(weights) // 3
+    needed, stride = np.zeros(len(sizes), np.bool_), len(sizes) // 3
     for _ in range(_TRIALS):
-        if not (stride := min(max(stride, 1), int(undecided.sum()))):
+        if not (stride := min(max(stride, 1), int((surgeon.kept & ~needed).sum()))):
             break
-        trial, rest, dropped = weights.copy(), inverse.copy(), list[int]()
+        trial = surgeon.copy()
         for _ in range(stride):
-            loss = trial**2 / np.maximum(np.diag(rest), 1e-12) / (sizes + 1.0) ** 8
-            loss[~undecided], loss[dropped] = np.inf, np.inf
-            dropped.append(last := int(np.argmin(loss)))
-            column = rest[:, last].copy()
-            trial -= trial[last] / column[last] * column
-            rest -= np.outer(column, column / column[last])
-        trial[dropped], trial[~kept] = 0, 0
-        if is_no_worse(trial):
-            weights, inverse, stride = trial, rest, stride + 1 + stride // 2
-            undecided[dropped], kept[dropped] = False, False
-        elif stride == 1:
-            undecided[dropped] = False
+            last = int(np.argmin(np.where(needed, np.inf, trial.losses() / (sizes + 1.0) ** 8)))
+            trial.drop(last)
+        if is_no_worse(trial.weights):
+            surgeon, stride = trial, stride + 1 + stride // 2
         else:
-            stride //= 3
-    return weights
+            needed[last], stride = stride == 1, stride // 3
+    return surgeon.weights

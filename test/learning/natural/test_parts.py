@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rrl_ros.learning.natural.experience import look_ahead
-from rrl_ros.learning.natural.pruning import pruned
+from rrl_ros.learning.natural.pruning import Surgeon, pruned
 from rrl_ros.learning.natural.selection import relevances
 from rrl_ros.learning.validation import shares_of
 
@@ -29,12 +29,14 @@ def test_relevance_is_eq_3_1_on_the_difference_between_two_actions():
 
 
 def test_pruning_hands_a_weight_to_its_simpler_twin_and_keeps_what_matters():
-    fisher = np.array([[50, 50, 0, 0], [50, 50, 0, 0], [0, 0, 50, 0], [0, 0, 0, 50]], float)
+    gradients = 7 * np.array([[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], np.float32)
 
     def is_no_worse(weights):
         return weights[0] + weights[1] > 1.5 and weights[2] > 0
 
-    found = pruned(np.array([1, 1, 0.1, 3]), fisher, np.array([4, 1, 1, 1]), is_no_worse)
+    found = pruned(
+        Surgeon.of(np.array([1, 1, 0.1, 3]), gradients), np.array([4, 1, 1, 1]), is_no_worse
+    )
     assert found == pytest.approx([0, 2, 0.1, 0], abs=0.01)
 
 
