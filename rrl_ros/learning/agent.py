@@ -23,6 +23,7 @@ class Agent:
     def reset(self) -> None:
         """Call at the start of each episode."""
         self.simulator.reset()
+        self._last = None
 
     def sample_action(self, state: Mapping[str, Any]) -> dict[str, Value]:
         self.simulator.state = self.simulator.names.read(state)

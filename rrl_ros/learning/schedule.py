@@ -1,5 +1,6 @@
 """Divides a training run into stages of rounds of episodes."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,8 +38,6 @@ class Schedule:
     episodes: int
     rounds: int
     tasks: int
-    round_size: int
-    """The episodes that suit a round."""
 
     @classmethod
     def of(cls, tasks: list[Task], episodes: int | None) -> "Schedule":
@@ -46,9 +45,11 @@ class Schedule:
         horizon = np.mean([min(each.world.engine.horizon, LONGEST_EPISODE) for each in tasks])
         steps = _STEPS_IN_A_ROUND * thrift(tasks)
         size = max(_FEWEST_EPISODES_IN_A_ROUND, int(steps / horizon))
-        episodes = episodes or size * _ROUNDS
-        rounds = max(episodes // (2 * size), min(_ROUNDS, episodes // _FEWEST_EPISODES_IN_A_ROUND))
-        return cls(episodes, max(rounds, min(2, episodes)), len(tasks), size)
+        share = (episodes := episodes or size * _ROUNDS) / (size * _ROUNDS)
+        # A short run has fewer rounds and smaller ones; in a long one they grow only to double.
+        rounds = _ROUNDS * (math.sqrt(share) if share < 1 else max(1, share / 2))
+        rounds = min(int(rounds), episodes // _FEWEST_EPISODES_IN_A_ROUND)
+        return cls(episodes, max(rounds, min(2, episodes)), len(tasks))
 
     def stages(self, first: int = 0) -> Iterator[list[Round]]:
         """From the round numbered `first`."""

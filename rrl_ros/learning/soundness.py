@@ -18,8 +18,16 @@ _OPERANDS = {
 
 
 def is_sound(policy: Policy) -> bool:
-    return len(policy.vocabulary.types) <= VARIABLE_LIMIT and all(
-        _fits(each, policy.vocabulary) for each in policy.approximations
+    """May raise LookupError or ValueError in place of saying no."""
+    vocabulary = policy.vocabulary
+    return (
+        len(vocabulary.types) <= VARIABLE_LIMIT
+        and all(
+            len(pair) == 2 and {*pair} <= {*vocabulary.types} for pair in vocabulary.coordinates
+        )
+        and all(len(e.objects) + 1 == len(vocabulary.fluents[e.name]) for e in vocabulary.atoms)
+        and all(vocabulary.actions[name][-1] == "int" for name in vocabulary.amounts)
+        and all(_fits(each, vocabulary) for each in policy.approximations)
     )
 
 

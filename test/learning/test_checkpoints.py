@@ -22,11 +22,11 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(settings, tmp_path):
     def checkpoint():
         return Checkpoint(tmp_path, PROBLEMS, settings, (), 0, None)
 
-    def write_the_third(run):
-        if len(run.curve) == 36:
+    def write_the_first(run):
+        if len(run.curve) == 12:
             checkpoint().write(run)
 
-    whole = train(PROBLEMS, settings, checkpoint=write_the_third)
+    whole = train(PROBLEMS, settings, checkpoint=write_the_first)
     resumed = train(PROBLEMS, settings, resume=checkpoint().read())
     assert (resumed.policy, str(resumed.curve)) == (whole.policy, str(whole.curve))
     assert Checkpoint(tmp_path, PROBLEMS, settings, (), 1, None).read() is None

@@ -39,10 +39,9 @@ def ground_atoms_of(problem: Problem) -> tuple[Ground, ...]:
 class Member:
     """One approximation of an ensemble, with all that learns it."""
 
-    def __init__(
-        self, first: Approximation, now: Approximation, task: Task, settings: Td, *, frozen: bool
-    ) -> None:
+    def __init__(self, first: Approximation, now: Approximation, task: Task, settings: Td) -> None:
         """`first` is how it began, and `now` how far it has come."""
+        frozen = settings.freeze_transferred and not first.owners
         discovers = settings.discovery != "none" and settings.most_discovered and not frozen
         width = max(map(len, first.features)) + (settings.most_discovered if discovers else 0)
         self.encoding = Encoding(now, task.vocabulary, width - max(map(len, now.features)))
@@ -61,27 +60,14 @@ class QLearning:
         self, tasks: list[Task], settings: Td, start: Policy | None, resumed: Policy | None
     ) -> None:
         self._tasks, self._settings, self._is_transferred = tasks, settings, start is not None
-        for task in tasks:
-            if not task.simulator.terminal and not len(task.simulator.legal_actions(visible=True)):
-                cause = "the first step needs several actions at once, and `td` takes only one"
-                raise InputError(cause, task.problem.instance.at)
-        if settings.freeze_transferred and not start:
-            raise InputError("`freeze_transferred` needs a policy to start from: give --init")
+        _check(tasks, settings, start)
         # The thesis may do nothing only where new goals can turn up, and so no state is terminal.
         ends = tasks[0].vocabulary.knowledge.terminal != "false"
         self._manner = Manner(takes_sets=False, idles=not ends)
         firsts = [_augmented(each, start, tasks[0]) for each in _blank(tasks, settings)]
+        latest = resumed.approximations if resumed else firsts
         self._members = [
-            Member(
-                first,
-                now,
-                tasks[0],
-                settings,
-                frozen=settings.freeze_transferred and not first.owners,
-            )
-            for first, now in zip(
-                firsts, resumed.approximations if resumed else firsts, strict=True
-            )
+            Member(*pair, tasks[0], settings) for pair in zip(firsts, latest, strict=True)
         ]
         self.players = [
             Player(
@@ -136,6 +122,25 @@ class QLearning:
         return best
 
 
+def _check(tasks: list[Task], settings: Td, start: Policy | None) -> None:
+    for task in tasks:
+        if not task.simulator.terminal and not len(task.simulator.legal_actions(visible=True)):
+            cause = "the first step needs several actions at once, and `td` takes only one"
+            raise InputError(cause, task.problem.instance.at)
+    if not start:
+        if settings.freeze_transferred:
+            raise InputError("`freeze_transferred` needs a policy to start from: give --init")
+        return
+    if settings.approximation == "ground" or settings.decoupled:
+        raise InputError("weights for ground actions cannot be taken over from --init")
+    source = start.approximations[0]
+    if not source.parents or source.owners or source.contexts != settings.contexts:
+        raise InputError(
+            "`td` goes on only from a first-order approximation of its own, with shared weights "
+            "and the same contexts"
+        )
+
+
 def _blank(tasks: list[Task], settings: Td) -> Iterator[Approximation]:
     """The first-order approximation, the ground one, or both in that order (Eq. 3.8)."""
     vocabulary = tasks[0].vocabulary
@@ -166,13 +171,7 @@ def _augmented(blank: Approximation, start: Policy | None, task: Task) -> Approx
     """Eq. 3.5: what was learned, and at weight 0 the base features that it lacks."""
     if not start or blank.owners:
         return blank
-    source = start.approximations[0]
-    if not source.parents or source.owners or source.contexts != blank.contexts:
-        raise InputError(
-            "`td` goes on only from a first-order approximation of its own, with shared weights "
-            "and the same contexts"
-        )
-    source = source.carried(start.vocabulary, task.vocabulary)
+    source = start.approximations[0].carried(start.vocabulary, task.vocabulary)
     missing = [
         [e for e in own if e not in known]
         for own, known in zip(blank.features, source.rules, strict=True)

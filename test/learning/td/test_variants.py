@@ -73,5 +73,7 @@ def test_what_it_cannot_do_is_refused():
         train([problem_of(both.replace("actions = 1", "actions = 2"))], Settings(learner="td"))
     with pytest.raises(InputError, match="same contexts"):
         trained(trained().policy, contexts=["goal"])
+    with pytest.raises(InputError, match="cannot be taken over"):
+        trained(trained().policy, approximation="ground")
     with pytest.raises(InputError, match="give --init"):
         trained(approximation="ensemble", freeze_transferred=True)
