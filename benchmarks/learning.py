@@ -30,7 +30,7 @@ PROST = {
     "rc3": 72.1, "rc6": 78.6, "rf1": 43.9, "rf2": 23.1, "ri1": 35.1, "ri2": 80.2, "sr1": 20.0,
     "sr2": 22, "sr3": -4, "tt3": 75.3, "tt6": 58, "aa3": -30.8, "aa5": -203.6,
 }  # fmt: skip
-SOURCES = {"aa5": "aa3", "rc6": "rc3", "tt6": "tt3", "rf2": "rf1", "ri2": "ri1", "sr3": "sr1"}
+SOURCES = {"aa5": "aa3", "rc6": "rc3", "tt6": "tt3", "rf2": "rf1", "ri2": "ri1"}
 TABLE_3_3 = {"aa5": ("goal",), "tt6": ("goal",), "rf2": ("ground", "goal")}
 CONTEXTS = [
     "no_free_variables", "arbitrary_context", "no_context", "ground_context", "goal_context",
@@ -163,10 +163,7 @@ def with_errors(columns: dict[str, np.ndarray], names: list[str]) -> None:
 
 
 def variants() -> None:
-    columns = {}
-    for name in SOURCES:
-        columns[name] = over_seeds(partial(every_variant, name))
-        print(name, columns[name].round(1).tolist(), file=sys.stderr)
+    columns = {name: over_seeds(partial(every_variant, name)) for name in SOURCES}
     with_errors(columns, [*VARIANTS, "default"])
 
 
@@ -202,8 +199,7 @@ def competition() -> None:
 
 
 if __name__ == "__main__":
-    for warming in (None, Settings(learner="td")) if STUDY == "variants" else (None,):
-        learn(problems("aa3"), 0, warming)  # compiles the kernels
+    learn(problems("aa3"), 0)  # compiles the kernels
     with Pool(2) as POOL:
         {each.__name__: each for each in (prost, transfer, variants, additions, competition)}[
             STUDY

@@ -104,7 +104,10 @@ class Document:
             hint = did_you_mean(str(keys[-1]), known) or f"; the keys here are {', '.join(known)}"
             cause = f"unknown key '{keys[-1]}'{hint}"
         elif first["type"] == "string_type":
-            cause = f"{where}: expected a name"
+            hint = "; text with a colon needs quotes" * isinstance(first["input"], dict)
+            cause = f"{where}: expected a name{hint}"
+        elif first["type"] in ("tuple_type", "list_type"):
+            cause = f"{where}: expected a list, in [brackets]"
         elif first["type"] == "missing":
             cause = (
                 f"'{where}' is missing" if isinstance(keys[-1], str) else f"{where}: too few values"

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from rrl_ros.learning.explaining.reasons import Explanation
 
 _RIVALS_SHOWN = 8
+_HOW_TO_READ = """
+An action is worth the sum of its rules that hold, or 0 if it has none. The policy takes the best
+legal one; where it may take several at once, the set that leads doing nothing (noop) by most."""
 
 
 def explain(
@@ -57,7 +60,7 @@ def explain(
         )
     else:
         print(knowledge_text(loaded.vocabulary))
-        print("\nIt takes the legal action whose true rules add up to most.")
+        print(_HOW_TO_READ)
         for heading, own in rules_of(loaded).items():
             _print_rules(heading, [*own], rules)
 
@@ -104,7 +107,8 @@ def _print_decision(played: list[str], explanation: "Explanation", most: int) ->
         ):
             if rules:
                 _print_rules(f"True of {action}, and not of {other}:", [e[1:] for e in rules], most)
-    values = [(value, action) for action, value in explanation.values.items()]
-    print(
-        "\nQ-values:", *(f"  {v:9.4g}  {action}" for v, action in values[:_RIVALS_SHOWN]), sep="\n"
-    )
+    rivals = {each.rival for each in explanation.comparisons}
+    print("\nQ-values:")
+    for rank, (action, value) in enumerate(explanation.values.items()):
+        if rank < _RIVALS_SHOWN or action in rivals:
+            print(f"  {value:9.4g}  {action}")

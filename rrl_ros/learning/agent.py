@@ -8,7 +8,7 @@ import numpy as np
 from rrl_ros.kernels import random_stream
 from rrl_ros.learning.approximation import Encoding
 from rrl_ros.learning.episodes import Player
-from rrl_ros.learning.explaining.reasons import Appraisal, Explanation
+from rrl_ros.learning.explaining.reasons import ActionName, Appraisal, Explanation
 from rrl_ros.rddl.engine import NOOP
 from rrl_ros.rddl.syntax import Ground, Value
 
@@ -44,7 +44,7 @@ class Agent:
         taken = [action for action in actions[chosen].tolist() if action != NOOP]
         return taken, float(values[chosen[0]]) if chosen else 0.0
 
-    def explain(self, why_not: str | None = None) -> Explanation:
+    def explain(self, why_not: ActionName | None = None) -> Explanation:
         """Why it made its last choice, rather than the next best or the one named."""
         if self._last is None:
             self.choose()

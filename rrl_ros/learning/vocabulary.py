@@ -130,15 +130,16 @@ class Vocabulary:
 
     def _involving(self, goal: Goal, scope: TypedVariables) -> Iterator[Expr]:
         """For each place that `scope` could have in an active goal, whether it does."""
-        for first in range(len(goal.variables)):
-            own = goal.variables[first : first + len(scope)]
+        variables, is_active = goal.active
+        for first in range(len(variables)):
+            own = variables[first : first + len(scope)]
             if [type_ for _, type_ in own] == [type_ for _, type_ in scope]:
-                others = tuple(each for each in goal.variables if each not in own)
+                others = tuple(each for each in variables if each not in own)
                 names: dict[Expr, Expr] = {
                     Variable(old): Variable(new)
                     for (old, _), (new, _) in zip(own, scope, strict=True)
                 }
-                yield quantified("exists", others, substituted(goal.active, names))
+                yield quantified("exists", others, substituted(is_active, names))
 
     @cached_property
     def predicates(self) -> Signatures:

@@ -76,6 +76,8 @@ def _signed(concept: Concept, names: Names, depth: int, *, negated: bool = False
         return _signed(concept.operands[0], names, depth, negated=not negated)
     if concept.op == Op.SOME and concept.operands:
         return f"[{'no' if negated else 'some'} {_neighbours(concept, names, depth)}]"
+    if concept.op == Op.AND and negated:
+        return f"({' or '.join(_signed(e, names, depth, negated=True) for e in concept.operands)})"
     if signs := {Op.AT_LEAST: (">=", "<"), Op.EXACTLY: ("=", "!=")}.get(concept.op):
         return f"{_text(concept.operands[0], names, depth)} {signs[negated]} {concept.threshold:g}"
     text = _text(concept, names, depth)

@@ -38,8 +38,12 @@ def _chain(operator: str, parts: list[Expr]) -> Expr:
 
 
 def opposite(expr: Expr) -> Expr:
-    is_negated = isinstance(expr, Operation) and expr.operator == "~"
-    return expr.operands[0] if is_negated else operation("~", expr)
+    match expr:
+        case Operation("~"):
+            return expr.operands[0]
+        case Operation("~="):
+            return operation("==", *expr.operands)
+    return operation("~", expr)
 
 
 def quantified(operator: str, variables: TypedVariables, body: Expr) -> Expr:

@@ -1,8 +1,10 @@
 """The names of a compiled problem's variables and actions, and pyRDDLGym's dictionaries."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -73,19 +75,28 @@ class Names:
             if getattr(value, "ndim", 0):
                 raise InputError(f"'{key}' is an array: make the environment with vectorized=False")
             if (place := self._places.get(key)) is not None:
-                state[place] = self._number(value)
+                state[place] = (
+                    value if type(value) in (bool, np.bool_) else self._checked(place, value)
+                )
             elif not self._is_outside_the_state(key):
                 hint = did_you_mean(key, self._places)
                 raise InputError(f"'{key}' is no state variable of this instance{hint}")
         return state
 
+    def _checked(self, place: int, value: Any) -> float:
+        variable = self.variables[place]
+        range_ = self.problem.domain.fluents[variable.name].range
+        if range_ in self.problem.objects:
+            fits = isinstance(value, str) and value.lstrip("@") in self.problem.positions[range_]
+        else:
+            fits = isinstance(value, Real | np.bool_) and math.isfinite(value)
+            fits = fits and {"bool": value in (0, 1), "int": value % 1 == 0}.get(range_, True)
+        if not fits:
+            raise InputError(f"'{variable.key}' is of type {range_}, and cannot be {value!r}")
+        return self._number(value)
+
     def _number(self, value: Value) -> float:
-        if not isinstance(value, str):
-            return value
-        if (code := self.symbols.get(value.lstrip("@"))) is None:
-            hint = did_you_mean(value, self.symbols)
-            raise InputError(f"there is no object or value '{value}'{hint}")
-        return code
+        return self.symbols[value.lstrip("@")] if isinstance(value, str) else value
 
     def _is_outside_the_state(self, key: str) -> bool:
         fluent = self.problem.domain.fluents.get(key.partition("___")[0])

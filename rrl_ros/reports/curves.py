@@ -13,7 +13,7 @@ from rrl_ros.learning.training import Point
 
 def write_table(curve: Sequence[Point], folder: Path) -> None:
     table = io.StringIO()
-    rows = (["" if np.isnan(value) else value for value in point] for point in curve)
+    rows = (["" if np.isnan(value) else round(value, 4) for value in point] for point in curve)
     csv.writer(table).writerows([Point._fields, *rows])
     write_atomically(folder / "curve.csv", table.getvalue())
 

@@ -75,12 +75,13 @@ def test_check_takes_rddl_and_scenarios(lamps):
         ("train lamps.rddl lamps.rddl --out p --config bad.yaml", "bad.yaml:1: unknown key 'gama'"),
         (
             "train lamps.rddl lamps.rddl --out p --config goal.yaml",
-            "goal.yaml:3: goals: undeclared fluent 'lid'",
+            "goal.yaml:3: goals, in instance 'evening': undeclared",
         ),
         (
             "train lamps.rddl lamps.rddl --out p --config td.yaml",
             "td.yaml:1: these settings count only",
         ),
+        ("train lamps.rddl lamps.rddl --out p --config bare.yaml", "needs quotes"),
         ("train lamps.rddl lamps.rddl --out p --config grund", "did you mean 'ground'"),
         ("train lamps.rddl lamps.rddl --out lamps.rddl/p", "Not a directory"),
     ],
@@ -88,6 +89,7 @@ def test_check_takes_rddl_and_scenarios(lamps):
 def test_bad_input_exits_with_2_and_prints_no_json(lamps, arguments, message):
     lamps.with_name("bad.yaml").write_text("gama: 0.5")
     lamps.with_name("goal.yaml").write_text("knowledge:\n  goals:\n  - lid(hall)")
+    lamps.with_name("bare.yaml").write_text("knowledge:\n  goals:\n  - exists_{?l : lamp} lit(?l)")
     lamps.with_name("td.yaml").write_text("td: {tau: 1}")
     done = rrl(*arguments.split(), "--json", cwd=lamps.parent)
     assert (done.returncode, done.stdout) == (2, "")

@@ -32,7 +32,8 @@ def test_why_this_and_why_not_that():
         "press(porch) leads noop by 1.5 (press(porch) +2: WANTED(porch) and not lit(porch))"
     )
     assert agent.explain().values == {"press(porch)": 8.5, "noop": 7, "press(hall)": 6.5}
-    assert agent.explain("press___hall").comparisons[0].lead == 2
+    for name in ("press___hall", {"press___hall": True}):
+        assert agent.explain(name).comparisons[0].lead == 2
     assert (
         str(agent.explain("press( attic )"))
         == "press(attic) is illegal here, or would change nothing"

@@ -105,6 +105,45 @@ def test_an_action_that_is_left_out_does_no_more_than_doing_nothing(domain):
     assert len(left_out) or "Tireworld" not in domain
 
 
+PITS = """
+domain pits {
+    types { room : object; };
+    pvariables {
+        DOOR(room, room) : { non-fluent, bool, default = false };
+        EXIT(room) : { non-fluent, bool, default = false };
+        PIT(room) : { non-fluent, bool, default = false };
+        at(room) : { state-fluent, bool, default = false };
+        dead : { state-fluent, bool, default = false };
+        go(room) : { action-fluent, bool, default = false };
+    };
+    cpfs {
+        at'(?r) = if (~dead ^ exists_{?a : room, ?b : room} [at(?a) ^ DOOR(?a, ?b) ^ go(?b)])
+            then go(?r) else at(?r);
+        dead' = dead | exists_{?r : room} [at'(?r) ^ PIT(?r)];
+    };
+    reward = exists_{?r : room} [at(?r) ^ EXIT(?r)];
+}
+non-fluents cave { domain = pits; objects { room : {a, b, c, d}; };
+    non-fluents { DOOR(a, b); DOOR(b, a); DOOR(a, c); DOOR(c, a); PIT(b); EXIT(c); EXIT(d); }; }
+instance i { domain = pits; non-fluents = cave; init-state { at(a); };
+    max-nondef-actions = 1; horizon = 6; discount = 1.0; }
+"""
+
+
+def test_a_guard_in_an_if_rules_actions_out_and_any_one_exit_is_one_goal():
+    problem = problem_of(PITS)
+    assert summary(problem) == (["EXIT at"], "at", True, True)
+    policy = train([problem], Settings(episodes=300)).policy
+    assert [*policy.agent_for(problem).explain().values] in (
+        ["go(c)", "noop", "go(b)"],
+        ["go(c)", "go(b)", "noop"],
+    )
+    assert evaluate(policy, [problem], 3)["goals"] == 1
+    assert (
+        evaluate(policy, [problem_of(PITS.replace("at(a);", "at(a); dead;"))], 3)["dead_ends"] == 1
+    )
+
+
 def test_what_the_user_gives_replaces_what_is_inferred():
     given = Knowledge(goals=["lit(hall)", "lit(porch)"], dead_end="lit(hall)", terminal="false")
     problem = problem_of(LAMPS.replace("init-state {", "init-state { lit(hall);"))

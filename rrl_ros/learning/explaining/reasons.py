@@ -1,7 +1,7 @@
 """Why this action, and why not that one (Ng §6.2): the rules that make up the difference."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from rrl_ros.logic.literals import Conjunction, Literal, in_order
 from rrl_ros.logic.wording import conjunction_text
 from rrl_ros.rddl.engine import NOOP
 
+ActionName = str | Mapping[str, object]
 _RULES_IN_BRIEF = 2
 
 
@@ -75,7 +76,7 @@ class Appraisal:
         self._values = player.options.values[:count]
         self._names = player.task.simulator.names
 
-    def explain(self, why_not: str | None = None) -> Explanation:
+    def explain(self, why_not: ActionName | None = None) -> Explanation:
         ranked = [
             each
             for each in np.argsort(-self._values, kind="stable").tolist()
@@ -92,6 +93,11 @@ class Appraisal:
                     "is what it chose" if is_taken else "is illegal here, or would change nothing"
                 )
                 notes.append(f"{self._names.label(action)} {verdict}")
+        settings = [self._names.actions[self._actions[each]] for each in (*chosen, *rivals[:1])]
+        # Another value of a fluent competes with its chosen value, not with the rest of the set.
+        compared = [
+            each for each, its in zip(chosen, settings, strict=False) if its == settings[-1]
+        ]
         if self._task.resting:
             rivals, notes = [], [f"this is {self._task.resting}, so it does nothing"]
         elif not rivals and not notes:
@@ -99,24 +105,25 @@ class Appraisal:
         return Explanation(
             chosen=[*map(self._label, chosen)],
             values={self._label(each): float(self._values[each]) for each in ranked},
-            comparisons=[self._compare(each, rivals[0]) for each in chosen if rivals],
+            comparisons=[self._compare(each, rivals[0]) for each in compared or chosen if rivals],
             notes=[*notes, *self._plateau(ranked), *self._dissent()],
         )
 
     def _label(self, option: int) -> str:
         return self._names.label(self._actions[option])
 
-    def _named(self, text: str) -> int:
-        """Written as in RDDL, or as pyRDDLGym's key."""
+    def _named(self, wanted: ActionName) -> int:
+        """Written as in RDDL, or as pyRDDLGym's key or dictionary."""
 
-        def words(label: str) -> list[str]:
-            return re.findall(r"[\w-]+", re.sub("__+", " ", label))
+        def words(label: object) -> list[str]:
+            return [e for e in re.findall(r"[\w-]+", re.sub("__+", " ", str(label))) if e != "True"]
 
+        text = str(dict(wanted) or "noop") if isinstance(wanted, Mapping) else str(wanted)
         labels = [*map(self._names.label, range(len(self._names.settings)))]
         for action, label in enumerate(labels):
             if words(label) == words(text):
                 return action
-        raise InputError(f"'{text}' is no action of this instance{did_you_mean(text, labels)}")
+        raise InputError(f"'{text}' is not one action of this instance{did_you_mean(text, labels)}")
 
     def _plateau(self, ranked: list[int]) -> Iterator[str]:
         level = [each for each in ranked if self._values[each] >= self._values[ranked[0]] - TIE]

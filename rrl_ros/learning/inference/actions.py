@@ -6,7 +6,7 @@ those actions out spares a learner most of its exploration.
 
 from collections.abc import Collection, Iterator
 
-from rrl_ros.learning.inference.rewards import terms_of
+from rrl_ros.learning.inference.rewards import Term, needs_an_action, terms_of
 from rrl_ros.rddl.constraints import possibly, split_constraints
 from rrl_ros.rddl.formulas import (
     ALWAYS,
@@ -106,13 +106,22 @@ def _has_effect(action: Fluent, problem: Problem, hidden: Collection[str]) -> Ex
     ]
     # Where the action itself is charged for, leaving it out loses nothing.
     charged = {id(term.condition) for term in terms_of(problem) if term.sign < 0}
+    decided = {id(each) for body, _ in places for each in _decided_by_a_test(body, problem)}
     conditions = []
     for body, scope in [*places, (domain.reward, ())]:
         for use, beside, inner in _uses(body, action.name, [], scope):
             visible = all_of(each for each in beside if is_observable(each, domain, hidden))
-            if id(use) not in charged:
+            if id(use) not in charged and id(use) not in decided:
                 conditions.append(_about(use, visible, inner, "exists", domain) or ALWAYS)
     return ALWAYS if ALWAYS in conditions else any_of(dict.fromkeys(conditions))
+
+
+def _decided_by_a_test(expr: Expr, problem: Problem) -> Iterator[Atom]:
+    """With one action a step, a branch that only an action can open adds nothing to its test."""
+    for part in expr.walk() if problem.instance.concurrency == 1 else ():
+        is_a_branch = isinstance(part, Operation) and part.operator == "if"
+        if is_a_branch and needs_an_action(Term(part.operands[0]), problem.domain):
+            yield from part.operands[1].atoms()
 
 
 def _uses(

@@ -49,8 +49,15 @@ class Goal(NamedTuple):
         return all_of([self.given, self.target])
 
     @property
-    def active(self) -> Expr:
-        return all_of([self.given, opposite(self.target)])
+    def active(self) -> tuple[TypedVariables, Expr]:
+        """The variables of what is wanted, and when. If any one of several things will do, they
+        are those of the `exists` that meet all but its last condition.
+        """
+        unmet = all_of([self.given, opposite(self.target)])
+        match self.formula:
+            case Aggregation("exists", own, operands=(Operation("^") as body,)):
+                return own, all_of([*body.operands[:-1], unmet])
+        return self.variables, unmet
 
 
 def as_goal(formula: Expr, variables: TypedVariables = (), given: Expr = ALWAYS) -> Goal:
@@ -100,7 +107,11 @@ def _goal_of(term: Term, domain: Domain) -> Goal | None:
         named = variables_in(target[0]) & {name for name, _ in term.scope}
     elif term.sign > 0 and named and not term.scope:  # any one of several will do
         own = tuple(each for each in scope if each[0] in named)
-        target = [quantified("exists", own, all_of(given + target))]
+        given, target, named = (
+            [],
+            [quantified("exists", own, all_of([*given, all_of(target)]))],
+            set(),
+        )
     variables = tuple(each for each in scope if each[0] in named)
     # A factor that is 0 by default lets each instance say whether it has this goal.
     switches = [

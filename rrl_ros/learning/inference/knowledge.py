@@ -56,8 +56,9 @@ def faults_in(
     """The entries that do not fit a problem, with the cause."""
     places = [each.name for each in _places(problem.domain)]
     if known.location not in (None, NOWHERE, *places):
-        hint = did_you_mean(known.location or "", places)
-        yield ("location",), f"'{known.location}' is no Boolean state fluent about objects{hint}"
+        hint = did_you_mean((known.location or "").partition("(")[0], places)
+        cause = f"'{known.location}' is not the name of a Boolean state fluent with arguments"
+        yield ("location",), cause + hint
     conditions: dict[Keys, str | None] = {
         ("terminal",): known.terminal,
         ("dead_end",): known.dead_end,
@@ -67,7 +68,7 @@ def faults_in(
         try:
             read_condition(text or "true", problem, hidden)
         except InputError as error:
-            yield keys, f"{keys[0]}: {error.cause}"
+            yield keys, f"{keys[0]}, in instance '{problem.instance.name}': {error.cause}"
 
 
 def _places(domain: Domain) -> list[Fluent]:

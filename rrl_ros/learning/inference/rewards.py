@@ -57,11 +57,14 @@ def terms_of(problem: Problem) -> Iterator[Term]:
     return _terms(Term(problem.domain.reward), problem)
 
 
+def needs_an_action(term: Term, domain: Domain) -> bool:
+    atoms = (domain.fluents[each.name] for each in term.parts()[0] if isinstance(each, Atom))
+    return any(each.kind == Kind.ACTION and not each.default for each in atoms)
+
+
 def is_a_cost(term: Term, domain: Domain) -> bool:
     """It is charged whatever happens, or only for taking an action."""
-    atoms = (domain.fluents[each.name] for each in term.parts()[0] if isinstance(each, Atom))
-    is_for_acting = any(each.kind == Kind.ACTION and not each.default for each in atoms)
-    return term.sign < 0 and (is_for_acting or term.condition == ALWAYS)
+    return term.sign < 0 and (needs_an_action(term, domain) or term.condition == ALWAYS)
 
 
 def can_be_earned_again(term: Term, others: list[Term], problem: Problem) -> bool:

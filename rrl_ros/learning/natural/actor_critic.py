@@ -52,7 +52,7 @@ class ActorCritic:
 
     def _carried(self, start: Policy) -> list[Rules]:
         if start.approximations[0].parents:
-            raise InputError("this policy was trained with `learner: td`, and only that can go on")
+            raise InputError("the policy of --init needs the --config of `td` that trained it")
         return start.approximations[0].carried(start.vocabulary, self._vocabulary).rules
 
     def _adopt(self, blocks: list[Rules]) -> None:

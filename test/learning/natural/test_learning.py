@@ -2,6 +2,7 @@ import pytest
 from support import LAMPS, bundled_problem, problem_of
 
 from rrl_ros.domains.generators import generate
+from rrl_ros.errors import InputError
 from rrl_ros.learning.evaluation import evaluate
 from rrl_ros.learning.explaining.rules import rules_of
 from rrl_ros.learning.settings import Natural, Settings
@@ -87,6 +88,14 @@ def test_enums_and_integers_in_states_and_actions(tmp_path):
         state, reward, *_ = env.step(agent.sample_action(state))
         total += reward
     assert total == ours
+    for state in (
+        {"stock": 2.5},
+        {"stock": float("nan")},
+        {"paint___top": 7},
+        {"paint___top": "top"},
+    ):
+        with pytest.raises(InputError, match=f"'{next(iter(state))}' is of type"):
+            agent.sample_action(state)
 
 
 @pytest.mark.parametrize(
