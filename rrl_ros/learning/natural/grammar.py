@@ -21,12 +21,10 @@ class Grammar:
         for name, signature in vocabulary.predicates.items():
             if not name.startswith(("same:", "type:")):
                 self._read(name, signature)
-        for sort, links in self._links.items():
-            forwards = [
-                arc for (arc,), source in links if source == sort and arc.source < arc.target
-            ]
-            if len(forwards) > 1:
-                links += [(tuple(forwards), sort)]
+        if self.here:  # a way may take any of the relations between places, such as north and east
+            sort, links = self.here.sort, self._links.get(self.here.sort, [])
+            ways = [arc for (arc,), source in links if source == sort and arc.source < arc.target]
+            links += [(tuple(ways), sort)] * (len(ways) > 1)
 
     def _read(self, name: str, signature: Signature) -> None:
         def sort_of(slot: tuple[int, ...]) -> Sort:

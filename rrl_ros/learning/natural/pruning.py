@@ -23,8 +23,11 @@ _TRIALS = 120
 _EFFORT = 80
 """In validations. A search ends after this much, and none starts after half of it in all."""
 _SEARCHES = 8
+_SHORT = 20
+"""So short a policy is quick to search for, and many others would pass the same validation."""
 _TOLERANCE = 0.002
-"""As a share of a typical score."""
+_PRICE_OF_DOUBLING = 0.004
+"""Both as shares of a typical score."""
 _GLIMPSE = 8
 
 
@@ -53,11 +56,11 @@ def shortest(
         actor.weights = pruned(Surgeon.of(actor.weights, gradients), blurred, judge.is_no_worse)
         scores = replace(validation, episodes=2 * validation.episodes).scores(actor.players)
         found.append(_Found(int((sizes + 1) @ (actor.weights != 0)), actor.blocks(), scores))
-        if (effort := effort + judge.effort) >= _EFFORT / 2:
+        effort += judge.effort
+        if effort >= _EFFORT / 2 and min(each.size for each in found) > _SHORT:
             break
-    best = max(found, key=lambda each: each.scores.mean())
-    level = [each for each in found if _is_level(each.scores, best.scores, doubt=0)]
-    blocks = min(level, key=lambda each: each.size).blocks
+    price = _PRICE_OF_DOUBLING * np.abs(found[0].scores).mean()
+    blocks = max(found, key=lambda each: each.scores.mean() - price * np.log2(each.size + 1)).blocks
     return [{each: weight for each, weight in own.items() if weight or not each} for own in blocks]
 
 
