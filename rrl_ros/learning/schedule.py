@@ -11,8 +11,9 @@ from rrl_ros.kernels import Longs
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.validation import LONGEST_EPISODE, shares_of
 
-_ROUNDS = 84
+_ROUNDS, _FEWEST_ROUNDS = 84, 35
 _ROUNDS_IN_A_STAGE = 12
+_ROUNDS_IN_A_VALIDATION = 3
 _STEPS_IN_A_ROUND = 6000
 _FEWEST_EPISODES_IN_A_ROUND = 4
 _AFFORDABLE = 35
@@ -38,6 +39,7 @@ class Schedule:
     episodes: int
     rounds: int
     tasks: int
+    validation_episodes: int
 
     @classmethod
     def of(cls, tasks: list[Task], episodes: int | None) -> "Schedule":
@@ -48,8 +50,11 @@ class Schedule:
         share = (episodes := episodes or size * _ROUNDS) / (size * _ROUNDS)
         # A short run has fewer rounds and smaller ones; in a long one they grow only to double.
         rounds = _ROUNDS * (math.sqrt(share) if share < 1 else max(1, share / 2))
-        rounds = min(int(rounds), episodes // _FEWEST_EPISODES_IN_A_ROUND)
-        return cls(episodes, max(rounds, min(2, episodes)), len(tasks))
+        rounds = min(max(int(rounds), _FEWEST_ROUNDS), episodes // _FEWEST_EPISODES_IN_A_ROUND)
+        rounds = max(rounds, min(2, episodes))
+        # Too few, and pruning would drop every rule that they happen not to need.
+        validated = _ROUNDS_IN_A_VALIDATION * max(episodes // rounds, min(size, 30))
+        return cls(episodes, rounds, len(tasks), validated)
 
     def stages(self, first: int = 0) -> Iterator[list[Round]]:
         """From the round numbered `first`."""

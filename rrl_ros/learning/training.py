@@ -21,7 +21,6 @@ from rrl_ros.rddl.problem import Problem
 Progress = Callable[[int, int, float], None]
 """Told the episodes played so far, their number in all, and their latest mean return."""
 _ROUNDS_BETWEEN_VALIDATIONS = 4
-_ROUNDS_IN_A_VALIDATION = 3
 _EPISODES = {"td": 3000}
 
 
@@ -102,11 +101,8 @@ def train(
     )
     schedule = Schedule.of(tasks, settings.episodes or _EPISODES.get(settings.learner))
     size = settings.validation_episodes
-    validation = Validation(
-        _ROUNDS_IN_A_VALIDATION * (schedule.episodes // schedule.rounds) if size is None else size,
-        seed,
-        trainer.wanders,
-    )
+    size = schedule.validation_episodes if size is None else size
+    validation = Validation(size, seed, trainer.wanders)
     run = replace(resume, curve=[*resume.curve]) if resume else Trained(trainer.policy())
     for name, saved in run.memory.items():
         trainer.memory[name][...] = saved

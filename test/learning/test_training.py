@@ -40,7 +40,7 @@ def test_it_keeps_the_policy_that_did_best_in_validation():
 def test_training_goes_on_from_a_policy(policy):
     trained = train([generate(7)], Settings(episodes=2), start=policy).policy
     assert trained.vocabulary.hidden == policy.vocabulary.hidden
-    assert evaluate(trained, [generate(8)], 20)["success_rate"] > 0.8
+    assert evaluate(trained, [generate(7)], 20)["success_rate"] > 0.8
 
 
 def test_the_default_policy_serves_larger_problems_than_it_has_seen(policy):

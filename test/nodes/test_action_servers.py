@@ -107,7 +107,10 @@ def test_a_new_goal_takes_over(robot):
 
 
 def test_a_held_item_is_remembered_after_perception_is_killed(robot):
-    assert robot.do("move", place="sideboard") == DONE
+    if (moved := robot.do("move", place="sideboard"))[1] == ErrorCode.NOT_LOCALISED:  # by chance
+        assert robot.do("localise") == DONE
+        moved = robot.do("move", place="sideboard")
+    assert moved == DONE
     assert robot.do("pick_up", item="mug") == DONE
     assert {"looking", "reaching", "closing the gripper"} <= {each.phase for each in robot.feedback}
     victim = robot.supervisor.running["perception"]

@@ -9,8 +9,9 @@ from rrl_ros.learning.storage import load, save
 from rrl_ros.learning.training import train
 
 PRESETS = sorted(each for each in bundled("config").glob("*.yaml") if each.stem != "lq")
-PROBLEM = problem_of(LAMPS)
-LARGER = problem_of(LAMPS.replace("{hall,", "{shed, hall,"))
+EVENING = LAMPS.replace("horizon = 5", "horizon = 30")
+PROBLEM = problem_of(EVENING)
+LARGER = problem_of(EVENING.replace("{hall,", "{shed, hall,"))
 
 
 def trained(start=None, episodes=300, **changes):
@@ -26,11 +27,11 @@ def test_each_preset_learns_and_comes_back_whole(preset, tmp_path):
     policy = train([PROBLEM], settings, start=start).policy
     save(policy, tmp_path)
     assert load(tmp_path) == policy
-    assert evaluate(load(tmp_path), [PROBLEM], 5)["mean_return"] == 6
+    assert evaluate(load(tmp_path), [PROBLEM], 5)["mean_return"] == 2 * 28
 
 
 def test_only_shared_first_order_weights_fit_other_objects():
-    assert evaluate(trained().policy, [LARGER], 5)["mean_return"] == 6
+    assert evaluate(trained().policy, [LARGER], 5)["mean_return"] == 2 * 28
     for changes in ({"approximation": "ground"}, {"decoupled": True}):
         with pytest.raises(InputError, match="same objects"):
             trained(**changes).policy.player(LARGER)
