@@ -13,7 +13,7 @@ from rrl_ros.learning.observation import Task, World, is_open
 from rrl_ros.learning.q_function import Estimator, Manner, Options, evaluate, new_options
 from rrl_ros.learning.td.double_q import Learner, end_episode, learn, take_note
 from rrl_ros.learning.td.mqte import Lookahead, break_ties, remember
-from rrl_ros.rddl.engine import is_terminal, set_state, step
+from rrl_ros.rddl.engine import Counter, is_terminal, set_state, step
 
 
 class Outcomes(NamedTuple):
@@ -135,13 +135,21 @@ def _play(
         if outcomes.steps[episode] == 0:
             _begin(world, habit, options, outcomes.seeds[episode], horizon)
         earned, discount, is_pending = 0.0, 1.0, False
+        count, is_set, appraised_at = 0, False, -1
         stumbles_until = below(options.stream, horizon // 2 + 1) if habit.stumbling else 0
         for time in range(outcomes.steps[episode], horizon + 1):
             must_decide = is_open(world)
             is_over, size = time == horizon or is_terminal(engine), 0
-            count, is_set = 0, False
-            if must_decide and (not is_over or learners is not None):
-                count, is_set = _appraise(world, estimators, options)
+            changes = engine.counters[Counter.CHANGES.value]
+            if not must_decide or (is_over and learners is None):
+                count = 0
+            elif (
+                changes != appraised_at
+                or not count
+                or learners is not None
+                or lookahead is not None
+            ):
+                (count, is_set), appraised_at = _appraise(world, estimators, options), changes
             if is_pending and (must_decide or is_over):
                 is_pending = False
                 if experience is not None:

@@ -27,6 +27,8 @@ class Counter(IntEnum):
     """The state variable that first had no value, or -1 for the reward."""
     APPROXIMATE = 4
     """Random sets of actions that were only nearly uniform."""
+    CHANGES = 5
+    """Changes that steps have made to state variables. While it stands, so does the state."""
 
 
 class Rules(NamedTuple):
@@ -181,6 +183,7 @@ def report_undefined(engine: Engine, variable: int) -> None:
 @inlined
 def _swap_changes(engine: Engine, count: int) -> None:
     """Apply the changes; a second call takes them back."""
+    engine.counters[Counter.CHANGES.value] += count
     for place in range(count):
         node = FIRST_STATE + engine.changed[place]
         previous = engine.circuit.values[node]
