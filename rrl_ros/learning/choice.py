@@ -6,7 +6,7 @@ import numpy as np
 
 from rrl_ros.kernels import Floats, Words, below, inlined, kernel, uniform
 from rrl_ros.learning.observation import World
-from rrl_ros.learning.q_function import Options
+from rrl_ros.learning.q_function import Estimator, Options, evaluate
 from rrl_ros.rddl.engine import NOOP, guarded_actions, legal_actions
 from rrl_ros.rddl.joint_actions import Status, best, marginals, sample, weigh
 from rrl_ros.rddl.random_actions import refresh_for_state
@@ -47,6 +47,14 @@ def list_options(world: World, options: Options) -> tuple[int, bool]:
         for option in range(count):
             options.actions[option] = options.actions[option + 1]
     return max(count, 1), False
+
+
+@kernel
+def appraise(world: World, estimators: tuple[Estimator, ...], options: Options) -> tuple[int, bool]:
+    """As `list_options`, and fills in their Q-values."""
+    count, is_set = list_options(world, options)
+    evaluate(estimators, world.sight, world.engine.circuit.values, options, count)
+    return count, is_set
 
 
 @kernel

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Longs, Words, below, inlined, kernel, uniform
-from rrl_ros.learning.choice import Habit, choose, list_options
+from rrl_ros.learning.choice import Habit, appraise, choose, list_options
 from rrl_ros.learning.natural.experience import Experience, conclude, record
 from rrl_ros.learning.observation import Task, World, is_open
-from rrl_ros.learning.q_function import Estimator, Manner, Options, evaluate, new_options
+from rrl_ros.learning.q_function import Estimator, Manner, Options, new_options
 from rrl_ros.learning.td.double_q import Learner, end_episode, learn, take_note
 from rrl_ros.learning.td.mqte import Lookahead, break_ties, remember
 from rrl_ros.rddl.engine import Counter, is_terminal, set_state, step
@@ -29,6 +29,19 @@ class Outcomes(NamedTuple):
     dead_ends: Longs
 
 
+Guide = Callable[[int, Ints, float], Floats]
+"""Called before each decision with the steps left, the actions of the last decision (none at the
+start of an episode) and the reward since. Gives a value for every action, to choose by.
+"""
+
+
+class _Guidance(NamedTuple):
+    values: Floats
+    """By action; empty if there is no guide."""
+    pending: Longs
+    """The steps left where the loop waits for the guide, else 0; and the last decision's size."""
+
+
 def joined(parts: Iterable[Outcomes]) -> Outcomes:
     return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -41,6 +54,7 @@ class Player:
     estimators: tuple[Estimator, ...]
     manner: Manner
     lookahead: Lookahead | None = None
+    guide: Guide | None = None
 
     def __post_init__(self) -> None:
         takes_sets = self.manner.takes_sets and self.task.simulator.takes_sets
@@ -52,7 +66,7 @@ class Player:
         """The actions that look legal in the simulator's state, their Q-values, and whether a set
         of them is to be chosen.
         """
-        count, is_set = _appraise(self.task.world, self.estimators, self.options)
+        count, is_set = appraise(self.task.world, self.estimators, self.options)
         return self.options.actions[:count], self.options.values[:count], is_set
 
     def choose(self, count: int, is_set: bool) -> Ints:
@@ -76,22 +90,22 @@ class Player:
         outcomes = Outcomes(seeds, *np.zeros((2, episodes)), *np.zeros((4, episodes), np.int64))
         world, episode = self.task.world, 0
         horizon = min(horizon or world.engine.horizon, world.engine.horizon)
+        size = self.task.simulator.action_count if self.guide else 0
+        guidance, told = _Guidance(np.zeros(size), np.zeros(2, np.int64)), np.zeros(episodes)
         while episodes > (episode := _play(
-            world, self.estimators, self.options, habit, horizon, outcomes, episode,
+            world, self.estimators, self.options, habit, horizon, outcomes, episode, guidance,
             experience, learners, self.lookahead,
         )):  # fmt: skip
-            discover()
+            steps_left, size = guidance.pending.tolist()
+            if self.guide and steps_left:
+                taken = self.options.chosen[1, : size if outcomes.decisions[episode] else 0].copy()
+                reward = outcomes.returns[episode] - told[episode]
+                guidance.values[:] = self.guide(steps_left, taken, reward)
+                told[episode] = outcomes.returns[episode]
+            else:
+                discover()
         self.task.simulator.check_defined()
         return outcomes
-
-
-@kernel
-def _appraise(
-    world: World, estimators: tuple[Estimator, ...], options: Options
-) -> tuple[int, bool]:
-    count, is_set = list_options(world, options)
-    evaluate(estimators, world.sight, world.engine.circuit.values, options, count)
-    return count, is_set
 
 
 @kernel
@@ -123,10 +137,11 @@ def _progress(world: World) -> tuple[int, bool]:
 @kernel
 def _play(
     world: World, estimators: tuple[Estimator, ...], options: Options, habit: Habit, horizon: int,
-    outcomes: Outcomes, first: int, experience: Experience | None,
+    outcomes: Outcomes, first: int, guidance: _Guidance, experience: Experience | None,
     learners: tuple[Learner, ...] | None, lookahead: Lookahead | None,
 ) -> int:  # fmt: skip
-    """Stops early, at the episode to go on with, when a learner has features to discover.
+    """Stops early, at the episode to go on with, when a learner has features to discover or
+    the guide must be asked.
 
     Numba compiles it only for those of the last three arguments that are not None.
     """
@@ -149,7 +164,7 @@ def _play(
                 or learners is not None
                 or lookahead is not None
             ):
-                (count, is_set), appraised_at = _appraise(world, estimators, options), changes
+                (count, is_set), appraised_at = appraise(world, estimators, options), changes
             if is_pending and (must_decide or is_over):
                 is_pending = False
                 if experience is not None:
@@ -160,6 +175,13 @@ def _play(
             if is_over:
                 break
             if must_decide:
+                if len(guidance.values):
+                    if not guidance.pending[0]:
+                        guidance.pending[0] = horizon - time
+                        return episode
+                    guidance.pending[0] = 0
+                    for option in range(count):
+                        options.values[option] = guidance.values[options.actions[option]]
                 if lookahead is not None:
                     break_ties(lookahead, world, estimators, options, count)
                 epsilon = habit.stumbling if time < stumbles_until else habit.epsilon
@@ -170,6 +192,7 @@ def _play(
                     take_note(learners, estimators, world, options, count)
                 earned, discount, is_pending = 0.0, 1.0, True
                 outcomes.decisions[episode] += 1
+                guidance.pending[1] = size
             achieved, was_lost = _progress(world)
             reward = step(engine, options.chosen[1, :size])
             if lookahead is not None:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Words, inlined, kernel
-from rrl_ros.learning.choice import TIE, list_options
+from rrl_ros.learning.choice import TIE, appraise
 from rrl_ros.learning.observation import World, is_open
-from rrl_ros.learning.q_function import Estimator, Options, evaluate
+from rrl_ros.learning.q_function import Estimator, Options
 from rrl_ros.learning.settings import Mqte
-from rrl_ros.learning.td.likelihood import NONE, Model, count, digest_of, find, new_model
+from rrl_ros.models.likelihood import NONE, Model, count, digest_of, find, new_model
 from rrl_ros.rddl.engine import FIRST_STATE, set_state
 
 _NODE_LIMIT = 1 << 14
@@ -131,11 +131,7 @@ def _ties(values: Floats, offered: int) -> int:
 def _visit(world: World, estimators: tuple[Estimator, ...], options: Options, state: Floats) -> int:
     """Appraise a state, and count its options; a terminal one has none."""
     set_state(world.engine, state)
-    if not is_open(world):
-        return 0
-    offered, _ = list_options(world, options)
-    evaluate(estimators, world.sight, world.engine.circuit.values, options, offered)
-    return offered
+    return appraise(world, estimators, options)[0] if is_open(world) else 0
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""Models of how a world changes, learned from its transitions."""
