@@ -14,6 +14,7 @@ ARGUMENTS = (
     ("scenario", str(bundled("worlds/flat.yaml")), "A scenario file.", None),
     ("sim", "gazebo", "The simulator.", [each.value for each in Sim]),
     ("policy", "", "A policy's folder. By default one is trained and cached.", None),
+    ("search_time", "", "Seconds of search for each decision. By default none.", None),
     ("headless", "true", "Whether Gazebo runs without its window.", ["true", "false"]),
     ("pace", "", "The most times real time to run at; 0 is no limit.", None),
     ("time_limit", "", "Simulated seconds after which the referee ends the run.", None),
@@ -33,6 +34,7 @@ def start_processes(context: LaunchContext) -> list[Action]:
         window=given["headless"] == "false",
         pace=float(given["pace"]) if given["pace"] else None,
         time_limit=float(given["time_limit"]) if given["time_limit"] else None,
+        search_time=float(given["search_time"]) if given["search_time"] else None,
         namespace=given["namespace"],
         log_level=given["log_level"],
     )

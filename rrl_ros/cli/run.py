@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from rrl_ros.cli.common import AsJson, Seed, progress_bar
+from rrl_ros.cli.evaluate import SearchTime
 from rrl_ros.files import bundled
 from rrl_ros.runs.processes import RunOptions, Sim
 
@@ -58,6 +59,7 @@ def run(
     policy: Annotated[
         Path | None, typer.Option(help="By default one is trained and cached.")
     ] = None,
+    search_time: SearchTime = None,
     gui: Window = False,
     pace: Pace = None,
     time_limit: Annotated[
@@ -71,7 +73,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Start the simulator and the robot's nodes, serve the requests, and stop."""
-    options = RunOptions(sim, policy, seed, gui, pace, time_limit, video)
+    options = RunOptions(sim, policy, seed, gui, pace, time_limit, video, search_time=search_time)
     _serve(scenario, options, out, as_json=as_json)
 
 

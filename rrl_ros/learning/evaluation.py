@@ -2,16 +2,28 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 
+from rrl_ros.learning.approximation import Approximation
+from rrl_ros.learning.base_features import BIAS
 from rrl_ros.learning.episodes import joined
 from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.search.searcher import Searcher
+from rrl_ros.learning.search.settings import Search
+from rrl_ros.learning.vocabulary import infer_vocabulary
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.rollouts import summarise
+from rrl_ros.rddl.syntax import Domain
 
 _EPISODES_BETWEEN_REPORTS = 200
+
+
+def no_policy(problems: list[Problem], hidden: Collection[str] = ()) -> Policy:
+    """One that values every action alike, for a search to work alone."""
+    vocabulary = infer_vocabulary(problems, hidden)
+    return Policy(vocabulary, (Approximation.of_rules([{BIAS: 0.0} for _ in vocabulary.blocks]),))
 
 
 def evaluate(
@@ -21,8 +33,10 @@ def evaluate(
     *,
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda played, episodes: None,
+    search: Search | None = None,
+    model: Domain | None = None,
 ) -> dict[str, float]:
-    """Play `episodes` on each problem."""
+    """Play `episodes` on each problem. A search plans in `model`, or else in the true domain."""
     random, parts, goals = np.random.default_rng([seed, 3]), [], []
     mishaps: Counter[str] = Counter()
     played, seconds = 0, 0.0
@@ -30,9 +44,10 @@ def evaluate(
         player = policy.player(problem)
         player.play(0, random)  # loads the kernels, which is no part of a decision
         goals.append(len(player.task.world.goals))
-        for first in range(0, episodes, _EPISODES_BETWEEN_REPORTS):
-            began = time.perf_counter()
-            parts.append(player.play(min(_EPISODES_BETWEEN_REPORTS, episodes - first), random))
+        searcher = Searcher(player, policy.player, search, seed, model) if search else None
+        for first in range(0, episodes, 1 if searcher else _EPISODES_BETWEEN_REPORTS):
+            began, count = time.perf_counter(), min(_EPISODES_BETWEEN_REPORTS, episodes - first)
+            parts.append(searcher.play(random) if searcher else player.play(count, random))
             seconds += time.perf_counter() - began
             played += len(parts[-1].returns)
             progress(played, episodes * len(problems))

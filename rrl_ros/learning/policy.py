@@ -8,6 +8,8 @@ from rrl_ros.learning.approximation import Approximation, Encoding
 from rrl_ros.learning.episodes import Player
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.q_function import Manner
+from rrl_ros.learning.search.searcher import Searcher
+from rrl_ros.learning.search.settings import Search, bounded
 from rrl_ros.learning.settings import Mqte
 from rrl_ros.learning.td.mqte import new_lookahead
 from rrl_ros.learning.vocabulary import Vocabulary
@@ -37,9 +39,22 @@ class Policy:
         lookahead = new_lookahead(task.world, self.mqte) if self.mqte else None
         return Player(task, estimators, self.manner, lookahead)
 
-    def agent(self, domain: Name, instance: Name, *, seed: int = 0) -> Agent:
-        """An agent for pyRDDLGym's dictionaries. `seed` breaks ties between equal actions."""
-        return self.agent_for(load_problem(domain, instance), seed)
+    def agent(
+        self,
+        domain: Name,
+        instance: Name,
+        *,
+        seed: int = 0,
+        search_time: float | None = None,
+        search_rollouts: int | None = None,
+    ) -> Agent:
+        """An agent for pyRDDLGym's dictionaries. `seed` breaks ties between equal actions. With
+        seconds or rollouts for each decision, it plans as well.
+        """
+        search = bounded(search_time, search_rollouts)
+        return self.agent_for(load_problem(domain, instance), seed, search)
 
-    def agent_for(self, problem: Problem, seed: int = 0) -> Agent:
-        return Agent(self.player(problem), self._encodings, seed)
+    def agent_for(self, problem: Problem, seed: int = 0, search: Search | None = None) -> Agent:
+        player = self.player(problem)
+        searcher = Searcher(player, self.player, search, seed) if search else None
+        return Agent(player, self._encodings, seed, searcher)

@@ -76,3 +76,12 @@ def count(model: Model, state: np.uint64, action: int, reward: float, next_state
     model.tried[place] += 1
     model.visits[outcome] += 1
     model.rewards[outcome] += reward
+
+
+@inlined
+def draw(model: Model, place: np.int64, luck: float) -> int:
+    """An outcome of a tried step, as likely as it was frequent. `luck` is in [0, 1)."""
+    outcome, left = model.first_outcomes[place], luck * model.tried[place]
+    while left >= model.visits[outcome]:
+        outcome, left = model.siblings[outcome], left - model.visits[outcome]
+    return outcome

@@ -11,7 +11,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rrl_msgs import msg
 
-from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.storage import load
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.shell import STATE, run_node
@@ -28,8 +28,8 @@ _LOST = Outcome(ErrorCode.SERVER_LOST, "the action server stopped answering")
 
 
 class SingleAgent:
-    def __init__(self, node: Node, briefing: Briefing, policy: Policy, seed: int) -> None:
-        self._robot, self._executive = briefing.robot, Executive(briefing, policy, seed)
+    def __init__(self, node: Node, briefing: Briefing, executive: Executive) -> None:
+        self._robot, self._executive = briefing.robot, executive
         self._beliefs, self._heard_at = Beliefs(time=-1.0), 0.0
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
@@ -112,10 +112,10 @@ class SingleAgent:
 
 
 def work(node: Node, arguments: Namespace) -> None:
-    SingleAgent(
-        node, load_briefing(arguments.folder), load(arguments.policy), arguments.seed
-    ).serve()
+    briefing, search = load_briefing(arguments.folder), bounded(arguments.search_time)
+    executive = Executive(briefing, load(arguments.policy), arguments.seed, search)
+    SingleAgent(node, briefing, executive).serve()
 
 
 if __name__ == "__main__":
-    run_node("single_agent", work, policy=Path, seed=int)
+    run_node("single_agent", work, policy=Path, seed=int, search_time=float)

@@ -1,13 +1,16 @@
 """Asks the policy what to do next, and knows when to stop trying."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.domains.service_robot import job
 from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.search.settings import Search
 from rrl_ros.rddl.names import NOTHING
+from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.perception import Beliefs
@@ -16,6 +19,7 @@ from rrl_ros.robot.site import Briefing
 ATTEMPTS = 3
 """How often an action is tried in one and the same state, or may fail in a row."""
 _DECISIONS_WITHOUT_PROGRESS = 60
+_STEPS_PER_ITEM = 10
 _NOBODYS_FAULT = (ErrorCode.NOT_LOCALISED, ErrorCode.SERVER_LOST, ErrorCode.CANCELLED)
 
 _NEEDS = {
@@ -60,9 +64,14 @@ class Decision(NamedTuple):
 
 
 class Executive:
-    def __init__(self, briefing: Briefing, policy: Policy, seed: int = 0) -> None:
+    def __init__(
+        self, briefing: Briefing, policy: Policy, seed: int = 0, search: Search | None = None
+    ) -> None:
         problem = job(briefing.robot, list(briefing.tables), briefing.people, briefing.items)
-        self._agent, self._briefing = policy.agent_for(problem, seed), briefing
+        # A robot's duty has no end, so a search always looks as far as every item could need.
+        horizon = _STEPS_PER_ITEM * max(2, len(briefing.items))
+        problem = Problem(problem.domain, replace(problem.instance, horizon=horizon))
+        self._agent, self._briefing = policy.agent_for(problem, seed, search), briefing
         variables = self._agent.simulator.names.variables
         self._variables = {variable: place for place, variable in enumerate(variables)}
         self._facts = frozenset[Ground]()

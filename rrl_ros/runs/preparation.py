@@ -6,6 +6,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from rrl_ros.errors import InputError, Location
+from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.storage import load
 from rrl_ros.rddl.writer import instance_text
 from rrl_ros.robot.executive import Executive
@@ -25,12 +26,13 @@ def prepare(
 ) -> list[Process]:
     """Fill `folder` with what the processes read, and list them."""
     scenario = read_scenario(scenario_file, to_run=True)
+    search = bounded(options.search_time)
     _check_machine(options)
     if options.policy is None and not is_cached():
         train()
     policy = (options.policy or cached_folder()).resolve()
     # Refuses a policy for another domain, and compiles the kernels that the agent will load.
-    Executive(scenario.site.briefing, load(policy)).decide(Beliefs())
+    Executive(scenario.site.briefing, load(policy), search=search).decide(Beliefs())
     folder.mkdir(parents=True, exist_ok=True)
     for left_over in (folder / RESULT, folder / "site/memory.json"):
         left_over.unlink(missing_ok=True)

@@ -27,6 +27,8 @@ class RunOptions:
     video: Path | None = None
     namespace: str | None = None
     log_level: str = "info"
+    search_time: float | None = None
+    """Seconds for each decision."""
 
 
 class Process(NamedTuple):
@@ -77,7 +79,7 @@ def list_processes(folder: Path, robot: str, policy: Path, options: RunOptions) 
         Process("action_servers", node("action_servers", site), fatal=False),
         Process(
             "single_agent",
-            node("single_agent", site, policy=policy, seed=seed),
+            node("single_agent", site, policy=policy, seed=seed, search_time=options.search_time),
             fatal=False,
             narrates=True,
         ),

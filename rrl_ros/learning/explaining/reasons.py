@@ -39,6 +39,8 @@ class Comparison:
     rivals: list[Contribution]
 
     def __str__(self) -> str:
+        if self.lead < -2 * TIE:
+            return f"{self.action} trails {self.rival} by {-self.lead:.3g} by its rules"
         if self.lead <= TIE:
             return f"{self.action} is no better than {self.rival} by its rules, and chance chose"
         favour = [(each.weight, each) for each in self.own]
@@ -59,17 +61,30 @@ class Explanation:
     """Of every action on offer, best first."""
     comparisons: list[Comparison]
     notes: list[str]
+    searched: bool = False
+    """Whether a search overrode the rules. If so, the first note says why."""
 
     def __str__(self) -> str:
+        if self.searched:
+            return self.notes[0]
         return "; ".join(map(str, self.comparisons or self.notes))
 
 
 class Appraisal:
-    """Reads what a player found for its first `count` options, of which it has `chosen` some."""
+    """Reads what a player found for its first `count` options, of which it has `chosen` some.
+
+    `overruling` is the reason of a search that chose otherwise than the rules.
+    """
 
     def __init__(
-        self, player: Player, encodings: Sequence[Encoding], count: int, chosen: list[int]
+        self,
+        player: Player,
+        encodings: Sequence[Encoding],
+        count: int,
+        chosen: list[int],
+        overruling: str = "",
     ) -> None:
+        self._overruling = [overruling] if overruling else []
         self._task, self._options, self._chosen = player.task, player.options, chosen
         self._members = [*zip(player.estimators, encodings, strict=True)]
         self._actions = player.options.actions[:count].tolist()
@@ -106,7 +121,8 @@ class Appraisal:
             chosen=[*map(self._label, chosen)],
             values={self._label(each): float(self._values[each]) for each in ranked},
             comparisons=[self._compare(each, rivals[0]) for each in compared or chosen if rivals],
-            notes=[*notes, *self._plateau(ranked), *self._dissent()],
+            notes=[*self._overruling, *notes, *self._plateau(ranked), *self._dissent()],
+            searched=bool(self._overruling),
         )
 
     def _label(self, option: int) -> str:

@@ -1,0 +1,100 @@
+"""Plays on from a state by the rollout policy (Ng Equations 2.20, 4.2 and 4.4)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rrl_ros.kernels import Floats, Longs, Words, inlined, kernel, scramble
+from rrl_ros.learning.choice import choose
+from rrl_ros.learning.observation import is_open
+from rrl_ros.learning.q_function import Estimator
+from rrl_ros.learning.search.moves import Moves, make, offer, worth
+from rrl_ros.learning.search.sandbox import Sandbox, advance, state_digest
+from rrl_ros.rddl.circuit import settle
+from rrl_ros.rddl.engine import is_terminal, set_state
+
+
+@kernel
+def go_on(sandbox: Sandbox, estimators: tuple[Estimator, ...]) -> float:
+    """One step of a rollout, and its reward."""
+    world, options, size = sandbox.world, sandbox.options, 0
+    if is_terminal(world.engine):
+        return _cost_of_an_ending(sandbox)
+    if is_open(world):
+        count, is_set = offer(sandbox, estimators, sandbox.informed)
+        temperature = 1.0 if is_set and not sandbox.informed else 0.0
+        size = choose(world, temperature, 0.0, options, count, is_set)
+    return advance(sandbox, options.chosen[1, :size])
+
+
+@inlined
+def _cost_of_an_ending(sandbox: Sandbox) -> float:
+    """Where an episode ends with a goal open, each step left costs what doing nothing would."""
+    engine, is_lost = sandbox.world.engine, False
+    for goal in sandbox.world.goals:
+        is_lost |= engine.circuit.values[goal] == 0.0
+    if not (is_lost and sandbox.charges_dead_ends):
+        return 0.0
+    settle(engine.circuit)
+    reward = engine.circuit.values[engine.reward]
+    return reward if reward < 0 else 0.0
+
+
+@kernel
+def roll_out(
+    sandbox: Sandbox, estimators: tuple[Estimator, ...], length: int, steps_left: int
+) -> float:
+    """The return of `length` steps, and then the best Q-value. From a dead end it goes on to the
+    horizon. It stops at a step whose outcome cannot be known, with the Q-value of that step.
+    """
+    world, options, total = sandbox.world, sandbox.options, 0.0
+    for time in range(steps_left):
+        if time >= length and is_open(world):
+            count, is_set = offer(sandbox, estimators, True)
+            size = choose(world, 0.0, 0.0, options, count, is_set)
+            return total + worth(options, options.values, size)
+        reward = go_on(sandbox, estimators)
+        if np.isnan(reward):
+            break
+        total += reward
+    return total
+
+
+class Trail(NamedTuple):
+    """By step, the states and the rewards of the rollout that others are compared with."""
+
+    states: Words
+    rewards: Floats
+
+
+@kernel
+def compare(
+    sandbox: Sandbox, estimators: tuple[Estimator, ...], origin: Floats, moves: Moves,
+    rivals: Longs, luck: Words, trail: Trail, leads: Floats,
+) -> int:  # fmt: skip
+    """Roll out move 0 and each rival with the same luck, once for each entry of `luck`.
+
+    `leads[luck, rival, step]` gets what the rival earned more, or NaN if that cannot be known.
+    Once it is in the same state as move 0, no more can differ. Returns the steps taken.
+    """
+    engine, steps = sandbox.world.engine, 0
+    for draw in range(len(luck)):
+        for rival in range(-1, len(rivals)):
+            set_state(engine, origin)
+            reward = 0.0
+            for time in range(leads.shape[2]):
+                state = np.uint64(0) if np.isnan(reward) else state_digest(engine)
+                if rival >= 0 and time and state and state == trail.states[time]:
+                    break
+                engine.stream[0] = scramble(luck[draw] + np.uint64(time))
+                sandbox.options.stream[0] = ~engine.stream[0]
+                if time == 0:
+                    reward = make(sandbox, moves, rivals[rival] if rival >= 0 else 0)
+                elif state:
+                    reward = go_on(sandbox, estimators)
+                steps += 1
+                if rival < 0:
+                    trail.states[time], trail.rewards[time] = state, reward
+                else:
+                    leads[draw, rival, time] = reward - trail.rewards[time]
+    return steps

@@ -1,0 +1,133 @@
+"""Plans each decision of a player, in a simulator of its own."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rrl_ros.kernels import Floats, Ints, random_stream
+from rrl_ros.learning.choice import TIE
+from rrl_ros.learning.episodes import Outcomes, Player
+from rrl_ros.learning.observation import is_open
+from rrl_ros.learning.search.budget import Budget
+from rrl_ros.learning.search.imagination import Witness, in_model
+from rrl_ros.learning.search.race import Race
+from rrl_ros.learning.search.sandbox import Sandbox, blinded
+from rrl_ros.learning.search.settings import Search
+from rrl_ros.learning.search.uct import TreeSearch
+from rrl_ros.models.likelihood import new_model
+from rrl_ros.rddl.engine import NOOP
+from rrl_ros.rddl.problem import Problem
+from rrl_ros.rddl.syntax import Domain
+
+
+class Verdict(NamedTuple):
+    actions: Ints
+    reason: str = ""
+    """Why, if that is not what the policy would have chosen."""
+
+
+class Searcher:
+    def __init__(
+        self,
+        player: Player,
+        new_player: Callable[[Problem], Player],
+        settings: Search,
+        seed: int = 0,
+        model: Domain | None = None,
+    ) -> None:
+        """It reads the state and the options of `player`, and plans with a new one in `model`, or
+        else in the same problem.
+        """
+        self._player, task = player, player.task
+        problem = in_model(model, task.problem) if model else task.problem
+        self.planner = planner = new_player(blinded(problem, task.vocabulary.hidden))
+        has_policy = any(each.weights.any() for each in planner.estimators)
+        simulator, random = planner.task.simulator, np.random.default_rng([seed, 5])
+        simulator.seed(int(random.integers(1 << 62)))
+        planner.options.stream[:] = random_stream(int(random.integers(1 << 62)))
+        barred, revealing = np.zeros((2, simulator.action_count), np.bool_)
+        self.sandbox = Sandbox(
+            planner.task.world, planner.options, barred, revealing,
+            new_model(len(simulator.state)), settings.known_after,
+            has_policy and (settings.uct is None or settings.uct.informed), settings.dead_end_costs,
+        )  # fmt: skip
+        self._witness = Witness(task, planner.task, self.sandbox) if model else None
+        self._method = (
+            TreeSearch(self.sandbox, planner.estimators, settings.uct)
+            if settings.uct
+            else Race(self.sandbox, planner.estimators, random)
+        )
+        self._budget = Budget(settings, self._pace())
+
+    def _pace(self) -> float:
+        """The seconds that a step takes. The first try also loads the kernels."""
+        simulator = self.planner.task.simulator
+        for _ in range(2):
+            simulator.reset()
+            self._player.appraise()
+            self._method.list_moves(simulator.engine.horizon)
+            origin, began = simulator.state, time.perf_counter()
+            steps = self._method.try_out(origin, simulator.engine.horizon, 1)
+        return (time.perf_counter() - began) / steps
+
+    def reset(self) -> None:
+        """Call at the start of each episode."""
+        self._method.forget()
+
+    def play(self, random: np.random.Generator) -> Outcomes:
+        """Guide the player through one episode."""
+        player, simulator = self._player, self._player.task.simulator
+        decisions: list[tuple[Floats, Ints, int]] = []
+        rewards: list[float] = []
+
+        def note(steps_left: int, reward: float) -> None:
+            rewards.append(reward)
+            if self._witness and decisions:
+                before, taken, left_then = decisions.pop()
+                self._witness.note(before, taken, simulator.state, reward, left_then - steps_left)
+
+        def guide(steps_left: int, _: Ints, reward: float) -> Floats:
+            note(steps_left, reward)
+            actions, values = self.decide(steps_left).actions, np.full(simulator.action_count, -1.0)
+            decisions.append((simulator.state, actions, steps_left))
+            values[NOOP], values[actions] = 0.0, 1.0
+            return values
+
+        self.reset()
+        player.guide = guide
+        outcomes = player.play(1, random)
+        player.guide = None
+        note(simulator.engine.horizon - outcomes.steps[0], outcomes.returns[0] - sum(rewards))
+        return outcomes
+
+    def decide(self, steps_left: int, barred: Sequence[int] = ()) -> Verdict:
+        """`barred` actions are not taken, now or in any rollout."""
+        self._budget.begin()
+        self.sandbox.barred[:] = False
+        self.sandbox.barred[[*barred]] = True
+        actions, values, is_set = self._player.appraise()
+        values[self.sandbox.barred[actions]] = -np.inf
+        by_action = np.full(len(self.sandbox.barred), -np.inf)
+        by_action[actions] = values
+        self.planner.task.simulator.state = origin = self._player.task.simulator.state
+        has_choice = np.isfinite(values).sum() > 1 and is_open(self.sandbox.world)
+        listed = self._method.list_moves(steps_left) if has_choice else range(0)
+        moves = self._method.moves
+        sets = {move: moves.actions[moves.starts[move] : moves.starts[move + 1]] for move in listed}
+        rivals = [move for move in listed[1:] if np.isfinite(by_action[sets[move]]).all()]
+        # A model may be wrong about what is legal, and it cannot judge a choice that it lacks.
+        least = -np.inf if is_set else values.max() - 2 * TIE
+        if not rivals or not (by_action[sets[listed[0]]] > least).all():
+            return Verdict(actions[self._player.choose(len(actions), is_set)])
+        move, lead = self._method.run(origin, listed[0], np.array(rivals), steps_left, self._budget)
+        if move == listed[0]:
+            return Verdict(sets[move].copy())
+        chosen, passed = (self._label(sets[each]) for each in (move, listed[0]))
+        evidence = f"in {self._budget.rollouts} rollouts, {chosen} led {passed} by {lead:.3g}"
+        return Verdict(sets[move].copy(), f"search overrode the rules: {evidence}")
+
+    def _label(self, actions: Ints) -> str:
+        names = self._player.task.simulator.names
+        return " with ".join(map(names.label, actions.tolist() or [NOOP]))
