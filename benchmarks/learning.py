@@ -4,38 +4,36 @@ STUDY is prost, transfer, variants, additions or competition. FOLDER has a folde
 thesis's domains. Training runs go two at a time, each on one core.
 """
 
-import sys
 import time
-from collections.abc import Callable, Iterable
 from functools import partial
-from multiprocessing import Pool
-from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
+from common import (
+    CONTEXTS,
+    FOLDER,
+    SOURCES,
+    baseline,
+    learn,
+    over_seeds,
+    preset,
+    problems,
+    row,
+    run,
+    with_errors,
+)
 
-from rrl_ros.domains import service_robot
-from rrl_ros.domains.generators import SIZES, generate
+from rrl_ros.domains.generators import generate
 from rrl_ros.learning.evaluation import evaluate
-from rrl_ros.learning.policy import Policy
-from rrl_ros.learning.settings import Addition, Natural, Settings, read_settings
-from rrl_ros.learning.training import train
+from rrl_ros.learning.settings import Addition, Natural, Settings
 from rrl_ros.rddl.parser import parse, read
-from rrl_ros.rddl.problem import Problem, load_problem, load_problems, problem_from
-from rrl_ros.rddl.rollouts import play_baseline
-from rrl_ros.rddl.simulator import Simulator
+from rrl_ros.rddl.problem import Problem, load_problem, problem_from
 from rrl_ros.rddl.writer import instance_text
 
 PROST = {
     "rc3": 72.1, "rc6": 78.6, "rf1": 43.9, "rf2": 23.1, "ri1": 35.1, "ri2": 80.2, "sr1": 20.0,
     "sr2": 22, "sr3": -4, "tt3": 75.3, "tt6": 58, "aa3": -30.8, "aa5": -203.6,
 }  # fmt: skip
-SOURCES = {"aa5": "aa3", "rc6": "rc3", "tt6": "tt3", "rf2": "rf1", "ri2": "ri1"}
-TABLE_3_3 = {"aa5": ("goal",), "tt6": ("goal",), "rf2": ("ground", "goal")}
-CONTEXTS = [
-    "no_free_variables", "arbitrary_context", "no_context", "ground_context", "goal_context",
-    "location_context", "ground_goal_context",
-]  # fmt: skip
 VARIANTS = [
     "ground", *CONTEXTS, "first_order", "ifdd", "decoupled", "mqte", "ensemble_sum",
     "ensemble_switch", "transfer_switch", "transfer_sum", "transfer_update",
@@ -49,32 +47,6 @@ COMPETITION = {
     "Manufacturer_ippc2018": 3, "RedFinnedBlueEye_ippc2018": 3, "ChromaticDice_ippc2018": 3,
     "CooperativeRecon_ippc2018": 3,
 }  # fmt: skip
-STUDY, FOLDER, SEEDS = sys.argv[1], Path(sys.argv[2]), int([*sys.argv, 10][3])
-
-
-def problems(name: str, copies: Iterable[int] = ()) -> list[Problem]:
-    """The named instance, or its randomised copies where it has them."""
-    folder = FOLDER / SIZES[name][0]
-    files = [each for copy in copies if (each := folder / f"{name}_{copy:02}.rddl").exists()]
-    return load_problems(folder / "domain.rddl", files or [folder / f"{name}.rddl"])
-
-
-def learn(on: list[Problem], seed: int, settings: Settings | None = None, **more: Any) -> Policy:
-    hidden = [each for each in service_robot.HIDDEN if each in on[0].domain.fluents]
-    return train(on, settings, hidden=hidden, seed=seed, **more).policy
-
-
-def baseline(on: list[Problem], *, random: bool = True) -> float:
-    episodes = 4000 // len(on)
-    return np.mean([play_baseline(Simulator(each), episodes, random=random)[0] for each in on])
-
-
-def over_seeds(job: Callable[[int], Any]) -> np.ndarray:
-    return np.array(POOL.map(job, range(SEEDS), 1), float)
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def trial(on: list[Problem], seed: int) -> tuple[float, ...]:
@@ -135,15 +107,6 @@ def transfer() -> None:
         row(f"{goal}5", f"{goal}10", "solved", f"{solved.mean():.1%}", f"{solved.min():.1%}")
 
 
-def preset(variant: str, name: str) -> Settings:
-    """All but the study of contexts use those of Table 3.3."""
-    settings = read_settings(Path(variant), problems(name)[0], ())
-    if variant in CONTEXTS or name not in TABLE_3_3:
-        return settings
-    td = settings.td.model_copy(update={"contexts": TABLE_3_3[name]})
-    return settings.model_copy(update={"td": td})
-
-
 def every_variant(name: str, seed: int) -> list[float]:
     """As in the thesis, each seed has a randomised problem of its own."""
     target = problems(name, [seed + 1])
@@ -153,13 +116,6 @@ def every_variant(name: str, seed: int) -> list[float]:
         for each in VARIANTS
     )
     return [evaluate(each, target, 300)["mean_return"] for each in (*policies, learn(target, seed))]
-
-
-def with_errors(columns: dict[str, np.ndarray], names: list[str]) -> None:
-    row("", *columns)
-    for place, name in enumerate(names):
-        cells = (each[:, place] for each in columns.values())
-        row(name, *(f"{e.mean():.0f} ± {e.std(ddof=1) / np.sqrt(SEEDS):.0f}" for e in cells))
 
 
 def variants() -> None:
@@ -199,8 +155,4 @@ def competition() -> None:
 
 
 if __name__ == "__main__":
-    learn(problems("aa3"), 0)  # compiles the kernels
-    with Pool(2) as POOL:
-        {each.__name__: each for each in (prost, transfer, variants, additions, competition)}[
-            STUDY
-        ]()
+    run(prost, transfer, variants, additions, competition)

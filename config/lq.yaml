@@ -4,6 +4,14 @@
 learner: natural           # or td, the thesis's; each reads only its own section below
 episodes:                  # over all instances; if empty, by the problems' size (td: 3000)
 validation_episodes:       # every fourth round, and the best policy is kept. 0: keep the last
+carry: all                 # of the policy of --init; or dead_ends, to learn the rest afresh
+
+dead_ends:                 # {} learns to avoid them, for either learner, with these settings:
+#  first_order: true       # false: situations of ground states and actions
+#  traps: true             # also blame the last decision that had a way out
+#  generalise: true        # keep only the literals that matter; false: subsumption alone
+#  daring: 0.02            # the least share of episodes that test what is forbidden; 0: none ever do
+#  learn: true             # false: only heed those of --init
 
 knowledge:                 # an empty entry is inferred; `rrl train` prints them all in this form
   goals:                   # a list such as ["forall_{?c : course} [REQUIRED(?c) => passed(?c)]"]

@@ -10,11 +10,16 @@ from rrl_ros.errors import InputError
 if TYPE_CHECKING:
     from rrl_ros.learning.agent import Agent
     from rrl_ros.learning.explaining.reasons import Explanation
+    from rrl_ros.learning.explaining.rules import DeadEnd
 
 _RIVALS_SHOWN = 8
 _HOW_TO_READ = """
 An action is worth the sum of its rules that hold, or 0 if it has none. The policy takes the best
 legal one; where it may take several at once, the set that leads doing nothing (noop) by most."""
+_DEAD_END_HEADINGS = {
+    True: "Dead ends. It rules these out, unless all else is as bad:",
+    False: "Dead ends that proved worth the risk, or that it cannot avoid:",
+}
 
 
 def explain(
@@ -33,7 +38,7 @@ def explain(
 ) -> None:
     """Print a policy as rules; with a problem, say why it acts as it does."""
     from rrl_ros.learning import storage
-    from rrl_ros.learning.explaining.rules import rules_of
+    from rrl_ros.learning.explaining.rules import dead_ends_of, risks_in, rules_of
 
     loaded = storage.load(policy)
     if domain and instance:
@@ -41,12 +46,13 @@ def explain(
         played = _play(agent, step, seed)
         agent.choose()
         explanation = agent.explain(why_not)
+        risks = risks_in(loaded, agent.simulator)
         if as_json:
-            report(
-                {"played": played, "reason": str(explanation), **_plain(explanation)}, as_json=True
-            )
+            decision = {"played": played, "reason": str(explanation), **_plain(explanation)}
+            report(decision | {"dead_ends": [each._asdict() for each in risks]}, as_json=True)
         else:
             _print_decision(played, explanation, rules)
+            _print_dead_ends("Ruled out here, unless all else is as bad:", risks, len(risks))
     elif domain or step or why_not:
         raise InputError("to explain a decision, give both a domain and an instance")
     elif as_json:
@@ -54,15 +60,16 @@ def explain(
             name: [each._asdict() for each in own] for name, own in rules_of(loaded).items()
         }
         known = loaded.vocabulary.knowledge.model_dump()
-        report(
-            {"knowledge": known, "hidden": loaded.vocabulary.hidden, "rules": sections},
-            as_json=True,
-        )
+        whole = {"knowledge": known, "hidden": loaded.vocabulary.hidden, "rules": sections}
+        report(whole | {"dead_ends": [e._asdict() for e in dead_ends_of(loaded)]}, as_json=True)
     else:
         print(knowledge_text(loaded.vocabulary))
         print(_HOW_TO_READ)
         for heading, own in rules_of(loaded).items():
             _print_rules(heading, [*own], rules)
+        for heeded, heading in _DEAD_END_HEADINGS.items():
+            dead_ends = [each for each in dead_ends_of(loaded) if each.heeded == heeded]
+            _print_dead_ends(heading, dead_ends, rules)
 
 
 def _play(agent: "Agent", steps: int, seed: int) -> list[str]:
@@ -92,6 +99,15 @@ def _print_rules(heading: str, rules: list[tuple[float, str]], most: int) -> Non
         print(f"  {weight:+9.3g}  {condition}")
     if len(rules) > most:
         print(f"  {'':9}  and {len(rules) - most} lighter")
+
+
+def _print_dead_ends(heading: str, dead_ends: list["DeadEnd"], most: int) -> None:
+    if dead_ends:
+        print(f"\n{heading}")
+    for each in dead_ends[:most]:
+        print(f"  {each.action}: {each.condition} (failed {each.failed} of {each.tried} times)")
+    if len(dead_ends) > most:
+        print(f"  and {len(dead_ends) - most} that failed less often")
 
 
 def _print_decision(played: list[str], explanation: "Explanation", most: int) -> None:

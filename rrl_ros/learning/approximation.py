@@ -63,15 +63,17 @@ class Approximation:
         for name in new.blocks:
             block = [*old.blocks].index(name) if name in old.blocks else None
             own = [BIAS] if block is None else self.features[block]
-            kept = [
-                n for n, each in enumerate(own) if all(p in new.predicates for p in _read(each))
-            ]
+            kept = [place for place, each in enumerate(own) if can_express(new, each)]
             features.append([own[place] for place in kept])
             weights.append([0.0] if block is None else [self.weights[block][n] for n in kept])
             if self.parents:
                 pairs = [(0, 0)] if block is None else [self.parents[block][n] for n in kept]
                 parents.append([(kept.index(first), kept.index(second)) for first, second in pairs])
         return replace(self, features=features, weights=weights, parents=parents)
+
+
+def can_express(vocabulary: Vocabulary, feature: Conjunction) -> bool:
+    return all(each in vocabulary.predicates for each in _read(feature))
 
 
 def _read(feature: Conjunction) -> Iterator[str]:

@@ -1,14 +1,20 @@
 """The features that learning starts from (Ng Algorithm 5)."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from itertools import product
 
+import numpy as np
+
+from rrl_ros.errors import InputError
 from rrl_ros.learning.vocabulary import Signature, Vocabulary
 from rrl_ros.logic.concepts import Arc, Concept, Op
 from rrl_ros.logic.literals import Conjunction, Literal, Term
 from rrl_ros.rddl.problem import Problem
+from rrl_ros.rddl.syntax import Ground, Kind
 
 BIAS: Conjunction = frozenset()
+GROUND_LIMIT = 1000
+"""The most facts that a ground approximation may read: its candidates are their pairs."""
 
 
 def lone_types(vocabulary: Vocabulary, problems: list[Problem]) -> set[str]:
@@ -40,6 +46,39 @@ def first_order_atoms(
         for literal in liftings(name, vocabulary, signature, lone)
         if len(set(literal.terms)) == len(literal.terms)
     ]
+
+
+def relations(vocabulary: Vocabulary, signature: Signature, lone: Set[str]) -> list[Literal]:
+    """The predicates that can hold between an action's arguments."""
+    return [
+        literal
+        for name, types in vocabulary.predicates.items()
+        if len(vocabulary.slots(types)) > 1 and name not in vocabulary.numeric
+        for literal in liftings(name, vocabulary, signature, lone)
+        if not literal.variables
+        and len({term for term in literal.terms if signature[int(term)] not in lone}) > 1
+    ]
+
+
+def literals_for(
+    signature: Signature, concepts: Sequence[Concept], vocabulary: Vocabulary
+) -> list[Literal]:
+    slots = [(), *vocabulary.slots(signature)]
+    sorts = [tuple(signature[place] for place in slot) for slot in slots]
+    return [
+        Literal(concept, slot)
+        for slot, sort in zip(slots, sorts, strict=True)
+        for concept in concepts
+        if concept.sort == sort
+    ]
+
+
+def ground_atoms_of(problem: Problem) -> tuple[Ground, ...]:
+    fluents = [each for each in problem.domain.of_kind(Kind.STATE) if each.range == "bool"]
+    if sum(np.prod(problem.shape(each.parameters)) for each in fluents) > GROUND_LIMIT:
+        cause = f"ground features are limited to {GROUND_LIMIT:,} state variables"
+        raise InputError(cause, problem.instance.at)
+    return tuple(Ground(e.name, objects) for e in fluents for objects in problem.groundings(e))
 
 
 def ground_atoms(vocabulary: Vocabulary) -> list[Literal]:

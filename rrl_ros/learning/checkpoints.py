@@ -72,7 +72,8 @@ class Checkpoint:
                     )
                     for name in ("best", "latest")
                 )
-                curve = [Point(int(a), int(b), c, d) for a, b, c, d in saved["curve"].tolist()]
+                rows = saved["curve"].tolist()
+                curve = [Point(int(a), int(b), c, d, int(e)) for a, b, c, d, e in rows]
                 memory = {name[7:]: saved[name] for name in saved if name.startswith("memory ")}
                 return Trained(best, float(saved["score"]), curve, latest, memory)
         except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile, zlib.error):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats, Words, below, inlined, kernel, uniform
+from rrl_ros.learning.dead_ends.caution import is_forbidden, screen
 from rrl_ros.learning.observation import World
 from rrl_ros.learning.q_function import Estimator, Options, evaluate
 from rrl_ros.rddl.engine import NOOP, guarded_actions, legal_actions
@@ -13,6 +14,7 @@ from rrl_ros.rddl.random_actions import refresh_for_state
 
 TIE = 1e-9
 _LONGEST_ODDS = 25.0
+_LAST_RESORT = -1e9
 
 
 class Habit(NamedTuple):
@@ -34,6 +36,12 @@ class Habit(NamedTuple):
 @kernel
 def list_options(world: World, options: Options) -> tuple[int, bool]:
     """How many there are, and whether to choose a set. If so, the first does nothing."""
+    count, is_set = _list_legal(world, options)
+    return screen(options.caution, world, options, count, is_set), is_set
+
+
+@inlined
+def _list_legal(world: World, options: Options) -> tuple[int, bool]:
     engine = world.engine
     if options.manner.takes_sets and refresh_for_state(engine, world.diagram) == Status.READY:
         options.actions[0] = NOOP
@@ -110,6 +118,8 @@ def _choose_set(
     scores, found = options.scores, options.chosen[1]
     for option in range(1, count):
         lead = options.values[option] - options.values[0]
+        if is_forbidden(options.caution, options.actions[option]):
+            lead = _LAST_RESORT
         if temperature:
             lead = np.exp(min(max(lead / temperature, -_LONGEST_ODDS), _LONGEST_ODDS))
         else:

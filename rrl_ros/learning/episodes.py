@@ -8,6 +8,7 @@ import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Longs, Words, below, inlined, kernel, uniform
 from rrl_ros.learning.choice import Habit, appraise, choose, list_options
+from rrl_ros.learning.dead_ends.caution import begin_episode, note_choice, note_dead_end
 from rrl_ros.learning.natural.experience import Experience, conclude, record
 from rrl_ros.learning.observation import Task, World, is_open
 from rrl_ros.learning.q_function import Estimator, Manner, Options, new_options
@@ -58,9 +59,8 @@ class Player:
 
     def __post_init__(self) -> None:
         takes_sets = self.manner.takes_sets and self.task.simulator.takes_sets
-        self.options = new_options(
-            self.task.world.sight, Manner(bool(takes_sets), self.manner.idles)
-        )
+        manner = Manner(bool(takes_sets), self.manner.idles)
+        self.options = new_options(self.task.world.sight, manner, self.task.caution)
 
     def appraise(self) -> tuple[Ints, Floats, bool]:
         """The actions that look legal in the simulator's state, their Q-values, and whether a set
@@ -114,6 +114,7 @@ def _begin(world: World, habit: Habit, options: Options, seed: np.uint64, horizo
     engine = world.engine
     engine.stream[0], options.stream[0] = seed, ~seed
     set_state(engine, engine.initial_state)
+    begin_episode(options.caution, seed)
     wanders = uniform(options.stream) < habit.wandering
     for _ in range(below(options.stream, horizon + 1) if wanders else 0):
         count, is_set = list_options(world, options)
@@ -186,6 +187,7 @@ def _play(
                     break_ties(lookahead, world, estimators, options, count)
                 epsilon = habit.stumbling if time < stumbles_until else habit.epsilon
                 size = choose(world, habit.temperature, epsilon, options, count, is_set)
+                note_choice(options.caution, options, count, size)
                 if experience is not None:
                     record(experience, world, estimators[0], options, count, size, horizon - time)
                 if learners is not None:
@@ -198,6 +200,8 @@ def _play(
             if lookahead is not None:
                 remember(lookahead, world, options.chosen[1, :size], reward)
             now_achieved, is_lost = _progress(world)
+            if is_lost and not was_lost:
+                note_dead_end(options.caution)
             worth = habit.reward_share * reward + habit.goal_bonus * (now_achieved - achieved)
             earned += discount * (worth - habit.dead_end_cost * (is_lost and not was_lost))
             discount *= habit.gamma

@@ -57,7 +57,7 @@ def _split(
     return next((pair for pair in splits if pair[0] in known and pair[1] in known), None)
 
 
-def _facts_of(feature: Conjunction) -> Conjunction:
+def facts_of(feature: Conjunction) -> Conjunction:
     return frozenset(each for each in feature if isinstance(each.predicate, str))
 
 
@@ -97,12 +97,12 @@ class FeatureSet:
                 self.add(number, feature, parents[number][place] if parents else None)
 
     def fits(self, feature: Conjunction) -> bool:
-        return len(plan(_facts_of(feature), self._ranges)) <= self.table.plans.shape[2]
+        return len(plan(facts_of(feature), self._ranges)) <= self.table.plans.shape[2]
 
     def add(self, block: int, feature: Conjunction, parents: tuple[int, int] | None = None) -> None:
         table, known = self.table, self.positions[block]
         at = (block, len(self.blocks[block]))
-        if steps := [self._numbers[each] for each in plan(_facts_of(feature), self._ranges)]:
+        if steps := [self._numbers[each] for each in plan(facts_of(feature), self._ranges)]:
             table.plans[at][: len(steps)], table.lengths[at] = steps, len(steps)
             table.variables[at] = np.bitwise_or.reduce(table.literals.variables[steps])
         if len(feature) > 1:

@@ -3,21 +3,24 @@
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from rrl_ros.documents import Share, Strict
 from rrl_ros.kernels import Floats
 from rrl_ros.learning.approximation import Approximation
 from rrl_ros.learning.contexts import ContextName
-from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.dead_ends.situations import Situation
+from rrl_ros.learning.policy import Method, Policy
 from rrl_ros.learning.q_function import Manner
 from rrl_ros.learning.settings import Mqte
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.concepts import Concept, Link, Op, Sort, with_operands
-from rrl_ros.logic.literals import Literal, in_order
+from rrl_ros.logic.literals import Conjunction, Literal, in_order
 
 FORMAT = "rrl_ros policy"
-VERSION = 2
+VERSION = 3
+OLDEST_VERSION = 2
+"""Later versions have only added keys, which have defaults."""
 
 
 class _Concept(NamedTuple):
@@ -44,36 +47,47 @@ class _Member(Strict):
     share: Share
 
 
+class _Situation(Strict):
+    block: str
+    condition: list[_Literal]
+    tried: Annotated[PositiveInt, Field(le=1 << 53)]
+    failed: PositiveInt
+    action: str
+    heeded: bool
+
+
 class Manifest(Strict):
     format: str
     version: int
-    method: Annotated[str, Field(pattern="^lq$")]
+    method: Method
     vocabulary: Vocabulary
     manner: Manner
     mqte: Mqte | None = None
     concepts: list[_Concept]
     approximations: Annotated[list[_Member], Field(min_length=1, max_length=2)]
+    dead_ends: list[_Situation] = Field(default_factory=list)
     weights: Annotated[str, Field(pattern=r"^weights-[0-9a-f]{16}\.npy$")]
 
     @classmethod
     def of(cls, policy: Policy, weights: str) -> "Manifest":
-        blocks = [[[*map(in_order, b)] for b in each.features] for each in policy.approximations]
-        used = (
-            each.predicate for member in blocks for b in member for feature in b for each in feature
-        )
+        features = [f for each in policy.approximations for block in each.features for f in block]
+        features += [each.condition for each in policy.dead_ends]
+        used = (each.predicate for feature in features for each in in_order(feature))
         concepts = with_operands(each for each in used if isinstance(each, Concept))
         places = {concept: place for place, concept in enumerate(concepts)}
 
-        def stored(each: Literal) -> _Literal:
-            predicate = each.predicate
-            return _Literal(
-                predicate if isinstance(predicate, str) else places[predicate], *each[1:]
-            )
+        def stored(feature: Conjunction) -> list[_Literal]:
+            return [
+                _Literal(
+                    predicate if isinstance(predicate, str) else places[predicate], terms, negated
+                )
+                for predicate, terms, negated in in_order(feature)
+            ]
 
         return cls(
             format=FORMAT,
             version=VERSION,
-            method="lq",
+            method=policy.method,
             vocabulary=policy.vocabulary,
             manner=policy.manner,
             mqte=policy.mqte,
@@ -83,13 +97,17 @@ class Manifest(Strict):
             ],
             approximations=[
                 _Member(
-                    features=[[[*map(stored, feature)] for feature in block] for block in own],
+                    features=[[*map(stored, block)] for block in each.features],
                     owners=each.owners,
                     parents=each.parents,
                     contexts=each.contexts,
                     share=each.share,
                 )
-                for each, own in zip(policy.approximations, blocks, strict=True)
+                for each in policy.approximations
+            ],
+            dead_ends=[
+                _Situation.model_validate(each._asdict() | {"condition": stored(each.condition)})
+                for each in policy.dead_ends
             ],
             weights=weights,
         )
@@ -101,15 +119,15 @@ class Manifest(Strict):
             parts = tuple(concepts[each] for each in operands)
             concepts.append(Concept(Op[op.upper()], sort, parts, link, threshold))
 
-        def literal(each: _Literal) -> Literal:
-            predicate = each.predicate
-            return Literal(
-                predicate if isinstance(predicate, str) else concepts[predicate], *each[1:]
+        def restored(feature: list[_Literal]) -> Conjunction:
+            return frozenset(
+                Literal(name if isinstance(name, str) else concepts[name], terms, negated)
+                for name, terms, negated in feature
             )
 
         members, used = [], 0
         for each in self.approximations:
-            features = [[frozenset(map(literal, feature)) for feature in b] for b in each.features]
+            features = [[*map(restored, block)] for block in each.features]
             member = Approximation(
                 features, [], each.owners, each.parents, each.contexts, each.share
             )
@@ -120,4 +138,10 @@ class Manifest(Strict):
             members.append(member)
         if weights.shape != (used,) or weights.dtype != float or not np.isfinite(weights).all():
             raise ValueError
-        return Policy(self.vocabulary, tuple(members), self.manner, self.mqte)
+        dead_ends = tuple(
+            Situation(e.block, restored(e.condition), e.tried, e.failed, e.action, e.heeded)
+            for e in self.dead_ends
+        )
+        return Policy(
+            self.vocabulary, tuple(members), self.manner, self.mqte, dead_ends, self.method
+        )

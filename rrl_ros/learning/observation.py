@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from math import prod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
 from rrl_ros.rddl.syntax import Kind
+
+if TYPE_CHECKING:
+    from rrl_ros.learning.dead_ends.caution import Caution
 
 
 class View(NamedTuple):
@@ -92,6 +95,8 @@ class Task:
             *map(int, simulator.probes[-2:]),
         )  # fmt: skip
         self.edges = cache(self._edges)
+        self.caution: Caution | None = None
+        """The dead ends that its players avoid. Set it before they are made."""
 
     @property
     def resting(self) -> str:

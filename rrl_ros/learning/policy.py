@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.approximation import Approximation, Encoding
+from rrl_ros.learning.dead_ends.library import Library
+from rrl_ros.learning.dead_ends.situations import Situation
 from rrl_ros.learning.episodes import Player
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.q_function import Manner
@@ -16,6 +19,8 @@ from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.rddl.catalog import Name
 from rrl_ros.rddl.problem import Problem, load_problem
 
+Method = Literal["lq", "gk"]
+
 
 @dataclass(frozen=True, repr=False)
 class Policy:
@@ -24,6 +29,8 @@ class Policy:
     """One, or the members of an ensemble."""
     manner: Manner = Manner()
     mqte: Mqte | None = None
+    dead_ends: tuple[Situation, ...] = ()
+    method: Method = "lq"
 
     def __repr__(self) -> str:
         size = sum(len(block) for each in self.approximations for block in each.features)
@@ -35,6 +42,8 @@ class Policy:
 
     def player(self, problem: Problem) -> Player:
         task = Task(problem, self.vocabulary)
+        if heeded := [each for each in self.dead_ends if each.heeded]:
+            task.caution = Library(task, heeded).caution(task)
         estimators = tuple(each.estimator(task) for each in self._encodings)
         lookahead = new_lookahead(task.world, self.mqte) if self.mqte else None
         return Player(task, estimators, self.manner, lookahead)

@@ -1,6 +1,6 @@
 """The Q-values of a state's actions (Ng Algorithm 6), by one approximation or an ensemble."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from rrl_ros.learning.observation import View, observe
 from rrl_ros.learning.vocabulary import SHARED
 from rrl_ros.logic.concept_table import ConceptTable, refresh
 from rrl_ros.logic.matcher import Search, match
+
+if TYPE_CHECKING:
+    from rrl_ros.learning.dead_ends.caution import Caution
 
 _ONE = np.uint64(1)
 
@@ -39,6 +42,8 @@ class Options(NamedTuple):
     """Working memory, by action."""
     stream: Words
     """The agent's own luck, so that its choices do not shift the world's."""
+    caution: "Caution | None"
+    """Kernels are compiled apart for None, so that it costs them nothing."""
 
 
 class Estimator(NamedTuple):
@@ -64,7 +69,7 @@ def object_limit(view: View) -> int:
     return 1 + max(view.arguments.max(initial=0), view.facts.objects.max(initial=0))
 
 
-def new_options(view: View, manner: Manner) -> Options:
+def new_options(view: View, manner: Manner, caution: "Caution | None" = None) -> Options:
     size = len(view.blocks)
     return Options(
         manner=manner,
@@ -77,6 +82,7 @@ def new_options(view: View, manner: Manner) -> Options:
         chosen=np.zeros((2, size + 1), np.int32),
         scores=np.zeros(size),
         stream=random_stream(0),
+        caution=caution,
     )
 
 
@@ -90,13 +96,14 @@ def evaluate(
         options.values[option] = 0.0
     for estimator in estimators:
         refresh(estimator.concepts, inputs)
-        _estimate(estimator, view, options, count)
+        estimate(estimator, view, options, count)
         for option in range(count):
             options.values[option] += estimator.share[0] * estimator.values[option]
 
 
 @kernel
-def _estimate(estimator: Estimator, view: View, options: Options, count: int) -> None:
+def estimate(estimator: Estimator, view: View, options: Options, count: int) -> None:
+    """Its own values and active features, once the facts and its concepts are up to date."""
     first, group, size, block = 0, 0, 1, np.uint32(SHARED)
     estimator.values[0] = 0.0
     while first < count:

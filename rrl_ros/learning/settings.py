@@ -63,10 +63,20 @@ class Td(Strict):
         return self
 
 
+class DeadEnds(Strict):
+    first_order: bool = True
+    traps: bool = True
+    generalise: bool = True
+    daring: float = Field(default=0.02, ge=0, le=0.5)
+    learn: bool = True
+
+
 class Settings(Strict):
     learner: Literal["natural", "td"] = "natural"
     episodes: Annotated[int, Field(ge=1, le=10**8)] | None = None
     validation_episodes: Annotated[int, Field(ge=0, le=10**6)] | None = None
+    carry: Literal["all", "dead_ends"] = "all"
+    dead_ends: DeadEnds | None = None
     knowledge: Knowledge = Knowledge()
     natural: Natural = Natural()
     td: Td = Td()

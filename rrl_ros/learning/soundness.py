@@ -3,9 +3,10 @@ points outside its table.
 """
 
 from rrl_ros.learning.approximation import Approximation
-from rrl_ros.learning.features import with_parents
+from rrl_ros.learning.dead_ends.situations import Situation, describer_of
+from rrl_ros.learning.features import facts_of, with_parents
 from rrl_ros.learning.policy import Policy
-from rrl_ros.learning.vocabulary import Signature, Vocabulary
+from rrl_ros.learning.vocabulary import SHARED, Signature, Vocabulary
 from rrl_ros.logic.concepts import CARRIED, Arc, Concept, Op, Sort
 from rrl_ros.logic.literals import Conjunction, Literal
 from rrl_ros.logic.matcher import LONGEST_PLAN, VARIABLE_LIMIT, plan
@@ -28,6 +29,17 @@ def is_sound(policy: Policy) -> bool:
         and all(len(e.objects) + 1 == len(vocabulary.fluents[e.name]) for e in vocabulary.atoms)
         and all(vocabulary.actions[name][-1] == "int" for name in vocabulary.amounts)
         and all(_fits(each, vocabulary) for each in policy.approximations)
+        and len({bool(each.action) for each in policy.dead_ends}) < 2
+        and all(_is_situation(each, vocabulary) for each in policy.dead_ends)
+        and _fits(describer_of(policy.dead_ends, vocabulary), vocabulary)
+    )
+
+
+def _is_situation(situation: Situation, vocabulary: Vocabulary) -> bool:
+    return (
+        [*vocabulary.blocks].index(situation.block) != SHARED
+        and situation.failed <= situation.tried
+        and not any(each.variables for each in situation.condition)
     )
 
 
@@ -40,10 +52,7 @@ def _fits(member: Approximation, vocabulary: Vocabulary) -> bool:
             return False
         if not all(_is_typed(each, signature, vocabulary, checked) for f in block for each in f):
             return False
-        facts = (
-            frozenset(each for each in feature if type(each.predicate) is str) for feature in block
-        )
-        if any(len(plan(each, vocabulary.ranges)) > LONGEST_PLAN // 2 for each in facts):
+        if any(len(plan(facts_of(each), vocabulary.ranges)) > LONGEST_PLAN // 2 for each in block):
             return False
         if not (
             _descends(block, member.parents[number])
@@ -56,7 +65,9 @@ def _fits(member: Approximation, vocabulary: Vocabulary) -> bool:
 
 def _descends(block: list[Conjunction], parents: list[tuple[int, int]]) -> bool:
     return all(
-        len(feature) < 2 or (max(pair) < place and block[pair[0]] | block[pair[1]] == feature)
+        max(pair) < place and block[pair[0]] | block[pair[1]] == feature
+        if len(feature) > 1
+        else pair == (0, 0)
         for place, (feature, pair) in enumerate(zip(block, parents, strict=True))
     )
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from rrl_ros.errors import InputError, Location
 from rrl_ros.files import MEGABYTE, read_text, write_atomically
-from rrl_ros.learning.manifest import FORMAT, VERSION, Manifest
+from rrl_ros.learning.manifest import FORMAT, OLDEST_VERSION, VERSION, Manifest
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.soundness import is_sound
 
@@ -82,10 +82,11 @@ def _read_manifest(path: Path) -> Manifest:
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError("not a policy of rrl_ros", Location(path))
-    if content.get("version") != VERSION:
+    if content.get("version") not in range(OLDEST_VERSION, VERSION + 1):
         raise InputError(
             f"the policy has format version {content.get('version')}, and this rrl_ros reads "
-            f"version {VERSION}; train it again, or use the rrl_ros that saved it",
+            f"versions {OLDEST_VERSION} to {VERSION}; train it again, or use the rrl_ros that "
+            "saved it",
             Location(path),
         )
     try:

@@ -7,14 +7,18 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from rrl_ros.errors import InputError
+from rrl_ros.learning.base_features import ground_atoms_of
+from rrl_ros.learning.dead_ends.situations import Situation
+from rrl_ros.learning.dead_ends.watch import Watch
 from rrl_ros.learning.episodes import Outcomes, Player
 from rrl_ros.learning.natural.actor_critic import ActorCritic
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.schedule import Round, Schedule
 from rrl_ros.learning.settings import Settings
-from rrl_ros.learning.td.q_learning import QLearning, ground_atoms_of
-from rrl_ros.learning.validation import Validation, scores_of
+from rrl_ros.learning.td.q_learning import QLearning
+from rrl_ros.learning.validation import Validation, is_level, scores_of
 from rrl_ros.learning.vocabulary import Vocabulary, infer_vocabulary
 from rrl_ros.rddl.problem import Problem
 
@@ -49,6 +53,8 @@ class Point(NamedTuple):
     mean_return: float
     validation_return: float
     """NaN where there was no validation."""
+    dead_ends: int = 0
+    """The episodes so far that ended in one."""
 
 
 @dataclass
@@ -70,9 +76,14 @@ class Trained:
     def steps(self) -> int:
         return self.curve[-1].steps if self.curve else 0
 
+    @property
+    def dead_ends(self) -> int:
+        return self.curve[-1].dead_ends if self.curve else 0
+
     def note(self, outcomes: Outcomes, validation_return: float) -> None:
         played = self.episodes + len(outcomes.returns), self.steps + int(outcomes.steps.sum())
-        self.curve.append(Point(*played, float(outcomes.returns.mean()), validation_return))
+        lost = self.dead_ends + int(outcomes.dead_ends.sum())
+        self.curve.append(Point(*played, float(outcomes.returns.mean()), validation_return, lost))
 
 
 def train(
@@ -93,34 +104,51 @@ def train(
     settings = settings or Settings()
     tasks = _tasks(problems, settings, hidden, start)
     inferred(tasks[0].vocabulary)
+    watch = Watch(tasks, settings.dead_ends, start)
+    start = start if settings.carry == "all" else None
     latest = resume.latest if resume else None
     trainer: Trainer = (
         QLearning(tasks, settings.td, start, latest)
         if settings.learner == "td"
         else ActorCritic(tasks, settings.natural, start, latest)
     )
+    memory = trainer.memory | watch.memory
+
+    def policy() -> Policy:
+        return replace(trainer.policy(), dead_ends=watch.situations)
+
+    def validate() -> float:
+        parts = validation.play(trainer.players)
+        if (score := float(scores_of(parts).mean())) >= run.score:
+            run.policy, run.score = policy(), score
+        return float(parts[0].returns.mean())
+
     schedule = Schedule.of(tasks, settings.episodes or _EPISODES.get(settings.learner))
     size = settings.validation_episodes
     size = schedule.validation_episodes if size is None else size
     validation = Validation(size, seed, trainer.wanders)
-    run = replace(resume, curve=[*resume.curve]) if resume else Trained(trainer.policy())
+    run = replace(resume, curve=[*resume.curve]) if resume else Trained(policy())
     for name, saved in run.memory.items():
-        trainer.memory[name][...] = saved
+        memory[name][...] = saved
     # Its matrices are small, and the sums of several threads do not repeat exactly.
     with threadpool_limits(1):
+        watch.revise()
         if start and not resume and validation.episodes:
-            _validate(run, trainer, validation)
+            validate()
         for rounds in schedule.stages(len(run.curve)):
-            for outcomes in trainer.stage(rounds, np.random.default_rng([seed, 1, len(run.curve)])):
+            random = np.random.default_rng([seed, 1, len(run.curve)])
+            for outcomes in watch.over(trainer.stage(rounds, random)):
                 rounds_left = schedule.rounds - 1 - len(run.curve)
                 is_due = validation.episodes and rounds_left % _ROUNDS_BETWEEN_VALIDATIONS == 0
-                run.note(outcomes, _validate(run, trainer, validation) if is_due else np.nan)
+                run.note(outcomes, validate() if is_due else np.nan)
                 progress(run.episodes, schedule.episodes, run.curve[-1].mean_return)
             if not validation.episodes:
-                run.policy = trainer.policy()
-            checkpoint(replace(run, latest=trainer.policy(), memory=trainer.memory))
+                run.policy = policy()
+            checkpoint(replace(run, latest=policy(), memory=memory))
         if validation.episodes:
-            run.policy = trainer.finish(run.policy, validation, np.random.default_rng([seed, 2]))
+            watch.impose(situations := _best_situations(run.policy, watch, problems, validation))
+            finished = trainer.finish(run.policy, validation, np.random.default_rng([seed, 2]))
+            run.policy = replace(finished, dead_ends=situations)
     return replace(run, latest=None, memory={})
 
 
@@ -130,14 +158,24 @@ def _tasks(
     if start:
         start.vocabulary.check_domain(problems[0].domain)
         hidden = {*hidden, *(e for e in start.vocabulary.hidden if e in problems[0].domain.fluents)}
+    elif settings.carry != "all":
+        raise InputError(f"`carry: {settings.carry}` needs a policy to start from: give --init")
     vocabulary = infer_vocabulary(problems, hidden, settings.knowledge)
-    if settings.learner == "td" and settings.td.approximation != "first_order":
+    is_ground = settings.learner == "td" and settings.td.approximation != "first_order"
+    if is_ground or (settings.dead_ends and not settings.dead_ends.first_order):
         vocabulary = replace(vocabulary, atoms=ground_atoms_of(problems[0]))
     return [Task(each, vocabulary) for each in problems]
 
 
-def _validate(run: Trained, trainer: Trainer, validation: Validation) -> float:
-    parts = validation.play(trainer.players)
-    if (score := float(scores_of(parts).mean())) >= run.score:
-        run.policy, run.score = trainer.policy(), score
-    return float(parts[0].returns.mean())
+def _best_situations(
+    best: Policy, watch: Watch, problems: list[Problem], validation: Validation
+) -> tuple[Situation, ...]:
+    """The latest, unless the policy clearly does better with its own or with fewer."""
+    if len(choices := watch.alternatives(best.dead_ends)) == 1:
+        return choices[0]
+    # A random walk goes further where more is forbidden, and leaves less to gain.
+    validation = replace(validation, wanders=False)
+    policies = (replace(best, dead_ends=each) for each in choices)
+    scores = [validation.scores([*map(each.player, problems)]) for each in policies]
+    top = max(scores, key=np.mean)
+    return next(each for each, own in zip(choices, scores, strict=True) if is_level(own, top, 1))

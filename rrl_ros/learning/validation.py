@@ -12,6 +12,8 @@ from rrl_ros.learning.episodes import Outcomes, Player, joined
 LONGEST_EPISODE = 1000
 """Training and validation cut an episode off here."""
 _PROMPTNESS = 0.2
+_TOLERANCE = 0.002
+"""As a share of a typical score."""
 _OFF_THE_PATH = (Habit(wandering=1.0), Habit(stumbling=0.3))
 
 
@@ -39,6 +41,13 @@ class Validation:
 
     def scores(self, players: Sequence[Player]) -> Floats:
         return scores_of(self.play(players))
+
+
+def is_level(scores: Floats, reference: Floats, doubt: float) -> bool:
+    """`doubt` is the benefit of it, in standard errors."""
+    gains = scores - reference
+    margin = doubt * gains.std() / np.sqrt(len(gains)) + _TOLERANCE * np.abs(reference).mean()
+    return bool(gains.mean() + margin >= 0)
 
 
 def scores_of(parts: list[Outcomes]) -> Floats:

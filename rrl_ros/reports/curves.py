@@ -21,7 +21,7 @@ def write_table(curve: Sequence[Point], folder: Path) -> None:
 def write_picture(curve: Sequence[Point], folder: Path) -> None:
     from matplotlib.figure import Figure
 
-    episodes, _, exploring, validation = np.array(curve).T
+    episodes, _, exploring, validation, _ = np.array(curve).T
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     axes.plot(episodes, exploring, label="training, with exploration")

@@ -7,7 +7,7 @@ from support import RRL, bundled_problem, rrl, rrl_json, wait_until
 
 import rrl_ros
 from rrl_ros.learning.checkpoints import Checkpoint
-from rrl_ros.learning.settings import Mqte, Settings, Td
+from rrl_ros.learning.settings import DeadEnds, Mqte, Settings, Td
 from rrl_ros.learning.training import train
 
 PROBLEMS = [bundled_problem("robot_fetch/rf1")]
@@ -15,21 +15,27 @@ PROBLEMS = [bundled_problem("robot_fetch/rf1")]
 
 @pytest.mark.parametrize(
     "settings",
-    [Settings(episodes=1000), Settings(learner="td", episodes=400, td=Td(mqte=Mqte()))],
-    ids=["natural", "td"],
+    [
+        Settings(episodes=1000),
+        Settings(learner="td", episodes=400, td=Td(mqte=Mqte())),
+        Settings(learner="td", episodes=400, dead_ends=DeadEnds()),
+    ],
+    ids=["natural", "td", "dead ends"],
 )
 def test_a_resumed_run_ends_as_one_that_never_stopped(settings, tmp_path):
+    problems = [bundled_problem("triangle_tireworld/tt3")] if settings.dead_ends else PROBLEMS
+
     def checkpoint():
-        return Checkpoint(tmp_path, PROBLEMS, settings, (), 0, None)
+        return Checkpoint(tmp_path, problems, settings, (), 0, None)
 
     def write_the_first(run):
         if len(run.curve) == 12:
             checkpoint().write(run)
 
-    whole = train(PROBLEMS, settings, checkpoint=write_the_first)
-    resumed = train(PROBLEMS, settings, resume=checkpoint().read())
+    whole = train(problems, settings, checkpoint=write_the_first)
+    resumed = train(problems, settings, resume=checkpoint().read())
     assert (resumed.policy, str(resumed.curve)) == (whole.policy, str(whole.curve))
-    assert Checkpoint(tmp_path, PROBLEMS, settings, (), 1, None).read() is None
+    assert Checkpoint(tmp_path, problems, settings, (), 1, None).read() is None
     os.truncate(checkpoint().folder / "run.npz", 500)
     with pytest.raises(rrl_ros.InputError, match="damaged"):
         checkpoint().read()

@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -60,6 +61,33 @@ def test_a_damaged_policy_is_refused(tmp_path, small, damage, cause):
     damage(content)
     (tmp_path / "policy.json").write_text(json.dumps(content))
     with pytest.raises(rrl_ros.InputError, match=cause):
+        rrl_ros.load(tmp_path)
+
+
+def test_a_policy_of_format_version_2_opens_whole(tmp_path, small):
+    save(small, tmp_path)
+    content = json.loads((tmp_path / "policy.json").read_text())
+    keys = ("format", "method", "vocabulary", "manner", "concepts", "approximations", "weights")
+    old = {key: content[key] for key in keys} | {"version": 2}
+    for member in old["approximations"]:
+        for key in {*member} - {"features", "owners", "parents", "contexts", "share"}:
+            del member[key]
+    (tmp_path / "policy.json").write_text(json.dumps(old))
+    assert rrl_ros.load(tmp_path) == small
+
+
+def test_the_method_is_kept(tmp_path, small):
+    save(replace(small, method="gk"), tmp_path)
+    assert rrl_ros.load(tmp_path).method == "gk"
+
+
+@pytest.mark.parametrize("feature", [0, 1])
+def test_parents_of_a_base_feature_are_refused(tmp_path, feature):
+    save(train([problem_of(LAMPS)], Settings(learner="td", episodes=8)).policy, tmp_path)
+    content = json.loads((tmp_path / "policy.json").read_text())
+    content["approximations"][0]["parents"][2][feature] = [10**6, 0]
+    (tmp_path / "policy.json").write_text(json.dumps(content))
+    with pytest.raises(rrl_ros.InputError, match="do not fit"):
         rrl_ros.load(tmp_path)
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from rrl_ros.learning.approximation import Rules
-from rrl_ros.learning.base_features import BIAS, liftings, lone_types
+from rrl_ros.learning.base_features import BIAS, literals_for, lone_types, relations
 from rrl_ros.learning.natural.batch import Batch
 from rrl_ros.learning.natural.evidence import Evidence, actor_evidence, critic_evidence, samples_of
 from rrl_ros.learning.natural.grammar import Grammar
 from rrl_ros.learning.natural.pool import find_concepts
-from rrl_ros.learning.natural.selection import Selector, literals_for
+from rrl_ros.learning.natural.selection import Selector
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.schedule import thrift
 from rrl_ros.learning.settings import Natural
@@ -33,15 +33,8 @@ def first_features(tasks: list[Task], settings: Natural) -> list[list[Conjunctio
     simplest = [e for e in Grammar(vocabulary, settings.concepts).primitives if not e.is_number]
     blocks = []
     for signature in vocabulary.blocks.values():
-        relations = [
-            literal
-            for name, types in vocabulary.predicates.items()
-            if len(vocabulary.slots(types)) > 1 and name not in vocabulary.numeric
-            for literal in liftings(name, vocabulary, signature, lone)
-            if not literal.variables
-            and len({term for term in literal.terms if signature[int(term)] not in lone}) > 1
-        ]
-        literals = [*literals_for(signature, simplest, vocabulary), *relations]
+        literals = literals_for(signature, simplest, vocabulary)
+        literals += relations(vocabulary, signature, lone)
         blocks.append([BIAS, *(frozenset({each}) for each in literals)])
     return blocks
 

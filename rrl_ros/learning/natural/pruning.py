@@ -16,7 +16,7 @@ from rrl_ros.learning.choice import Habit
 from rrl_ros.learning.natural.actor import Actor
 from rrl_ros.learning.natural.batch import Batch
 from rrl_ros.learning.observation import Task
-from rrl_ros.learning.validation import Validation, shares_of
+from rrl_ros.learning.validation import Validation, is_level, shares_of
 from rrl_ros.logic.literals import size_of
 
 _TRIALS = 120
@@ -25,9 +25,8 @@ _EFFORT = 80
 _SEARCHES = 8
 _SHORT = 20
 """So short a policy is quick to search for, and many others would pass the same validation."""
-_TOLERANCE = 0.002
 _PRICE_OF_DOUBLING = 0.004
-"""Both as shares of a typical score."""
+"""As a share of a typical score."""
 _GLIMPSE = 8
 
 
@@ -64,13 +63,6 @@ def shortest(
     return [{each: weight for each, weight in own.items() if weight or not each} for own in blocks]
 
 
-def _is_level(scores: Floats, reference: Floats, doubt: float) -> bool:
-    """`doubt` is the benefit of it, in standard errors."""
-    gains = scores - reference
-    margin = doubt * gains.std() / np.sqrt(len(gains)) + _TOLERANCE * np.abs(reference).mean()
-    return bool(gains.mean() + margin >= 0)
-
-
 class _Judge:
     def __init__(self, actor: Actor, validation: Validation) -> None:
         glimpse = replace(validation, episodes=validation.episodes // _GLIMPSE + 1)
@@ -84,7 +76,7 @@ class _Judge:
             if self.effort >= _EFFORT:
                 return False
             self.effort += share
-            if not _is_level(test.scores(self._actor.players), reference, doubt=share < 1):
+            if not is_level(test.scores(self._actor.players), reference, doubt=share < 1):
                 return False
         return True
 

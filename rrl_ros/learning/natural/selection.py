@@ -5,17 +5,17 @@ errors where it holds over the root of their number (Ng Eq. 3.1). Here it is tak
 the difference between the action taken and a rival, and the literal may be of any concept on offer.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Singles, kernel, starts_of
+from rrl_ros.learning.base_features import literals_for
 from rrl_ros.learning.features import lookup_of
 from rrl_ros.learning.natural.evidence import ABSENT, Evidence, Truths
 from rrl_ros.learning.observation import Task, World
 from rrl_ros.learning.q_function import holds
-from rrl_ros.learning.vocabulary import Signature, Vocabulary
 from rrl_ros.logic.concept_table import ConceptTable, Program, refresh
 from rrl_ros.logic.concepts import Concept
 from rrl_ros.logic.literals import Conjunction, Literal, size_of
@@ -34,19 +34,6 @@ class _Candidate(NamedTuple):
     feature: Conjunction
     last: Literal
     column: Singles
-
-
-def literals_for(
-    signature: Signature, concepts: Sequence[Concept], vocabulary: Vocabulary
-) -> list[Literal]:
-    slots = [(), *vocabulary.slots(signature)]
-    sorts = [tuple(signature[place] for place in slot) for slot in slots]
-    return [
-        Literal(concept, slot)
-        for slot, sort in zip(slots, sorts, strict=True)
-        for concept in concepts
-        if concept.sort == sort
-    ]
 
 
 class Selector:

@@ -21,19 +21,6 @@ from rrl_ros.learning.td.ifdd import Discovery
 from rrl_ros.learning.td.mqte import new_lookahead
 from rrl_ros.learning.validation import LONGEST_EPISODE, Validation
 from rrl_ros.learning.vocabulary import SHARED
-from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.syntax import Ground, Kind
-
-GROUND_LIMIT = 1000
-"""The most facts that a ground approximation may read: its candidates are their pairs."""
-
-
-def ground_atoms_of(problem: Problem) -> tuple[Ground, ...]:
-    fluents = [each for each in problem.domain.of_kind(Kind.STATE) if each.range == "bool"]
-    if sum(np.prod(problem.shape(each.parameters)) for each in fluents) > GROUND_LIMIT:
-        cause = f"a ground approximation is limited to {GROUND_LIMIT:,} state variables"
-        raise InputError(cause, problem.instance.at)
-    return tuple(Ground(e.name, objects) for e in fluents for objects in problem.groundings(e))
 
 
 class Member:

@@ -1,0 +1,3 @@
+# The default learner, which also learns to avoid dead ends.
+
+dead_ends: {}
