@@ -20,7 +20,14 @@ Instances = Annotated[
 PolicyFolder = Annotated[Path, typer.Argument(help="A policy's folder.", show_default=False)]
 Seed = Annotated[int, typer.Option(min=0, help="Makes everything outside ROS repeat exactly.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Hide = Annotated[
+    list[str] | None, typer.Option(help="Non-fluents that the agent may not see, with commas.")
+]
 EPISODE_LIMIT = 10**8
+
+
+def hidden_names(hide: list[str] | None) -> list[str]:
+    return [name for names in hide or () for name in names.replace(",", " ").split()]
 
 
 def report(result: Mapping[str, Any], *, as_json: bool) -> None:

@@ -8,6 +8,7 @@ from rrl_ros.cli.check import check
 from rrl_ros.cli.evaluate import evaluate
 from rrl_ros.cli.explain import explain
 from rrl_ros.cli.generate import generate
+from rrl_ros.cli.learn_model import learn_model
 from rrl_ros.cli.run import demo, run
 from rrl_ros.cli.simulate import simulate
 from rrl_ros.cli.train import train
@@ -18,7 +19,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (demo, run, train, evaluate, explain, simulate, check, generate):
+for command in (demo, run, train, evaluate, explain, learn_model, simulate, check, generate):
     app.command()(command)
 
 

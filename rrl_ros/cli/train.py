@@ -10,8 +10,10 @@ from rrl_ros.cli.common import (
     EPISODE_LIMIT,
     AsJson,
     Domain,
+    Hide,
     Instances,
     Seed,
+    hidden_names,
     knowledge_text,
     progress_bar,
     report,
@@ -31,9 +33,7 @@ def train(
         int | None, typer.Option(min=1, max=EPISODE_LIMIT, help="Over all instances together.")
     ] = None,
     init: Annotated[Path | None, typer.Option(help="A policy to go on from.")] = None,
-    hide: Annotated[
-        list[str] | None, typer.Option(help="Non-fluents that the agent may not see, with commas.")
-    ] = None,
+    hide: Hide = None,
     config: Annotated[
         Path | None, typer.Option(help="Settings as in config/lq.yaml, or a preset such as ground.")
     ] = None,
@@ -48,7 +48,7 @@ def train(
     from rrl_ros.reports import curves
 
     problems, start = load_problems(domain, instances), storage.load(init) if init else None
-    hidden = [name for names in hide or () for name in names.replace(",", " ").split()]
+    hidden = hidden_names(hide)
     settings = read_settings(config, problems[0], hidden) if config else Settings()
     settings = settings.model_copy(update={"episodes": episodes or settings.episodes})
     out.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no training

@@ -54,6 +54,10 @@ class Problem:
     def shape(self, types: Iterable[str]) -> tuple[int, ...]:
         return tuple(len(self.objects[type_]) for type_ in types)
 
+    def size_of(self, *kinds: Kind) -> int:
+        """How many ground fluents there are of these kinds."""
+        return sum(math.prod(self.shape(each.parameters)) for each in self.domain.of_kind(*kinds))
+
     def groundings(self, fluent: Fluent) -> Iterator[tuple[str, ...]]:
         return product(*(self.objects[type_] for type_ in fluent.parameters))
 

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+
+import numpy as np
 
 from rrl_ros.rddl.expressions import DISTRIBUTIONS
 from rrl_ros.rddl.problem import Problem
@@ -87,9 +90,13 @@ def instance_text(problem: Problem) -> str:
 
 
 def formula_text(expr: Expr) -> str:
-    """An expression that draws nothing at random."""
+    """Any expression but a `Discrete`."""
+    if isinstance(expr, Operation) and not expr.operator[0].isalpha():
+        return " ".join(a + formula_text(each) + b for a, each, b in joined_operands(expr))
     parts = [*map(formula_text, expr.operands)]
     match expr:
+        case Constant(float(value)):  # other parsers take no exponent
+            return np.format_float_positional(value, trim="0")
         case Constant(value):
             return f"@{value}" if isinstance(value, str) else str(value).lower()
         case Variable(name):
@@ -103,18 +110,28 @@ def formula_text(expr: Expr) -> str:
             labels = (f"case @{each}" if each else "default" for each in cases)
             branches = ", ".join(map("{} : {}".format, labels, parts[1:]))
             return f"switch ({parts[0]}) {{{branches}}}"
-        case Operation(operator) if operator in DISTRIBUTIONS:
-            return f"{operator}({', '.join(parts)})"
-        case Operation(operator) if operator[0].isalpha() and operator != "if":
-            return f"{operator}[{', '.join(parts)}]"
+        case Operation("if"):
+            return "if ({}) then [{}] else [{}]".format(*parts)
     assert isinstance(expr, Operation)
-    parts = [*map(_as_operand, expr.operands, parts)]
-    if expr.operator == "if":
-        return "if {} then {} else {}".format(*parts)
-    is_sign = expr.operator in ("~", "-")
-    return expr.operator + parts[0] if is_sign else f" {expr.operator} ".join(parts)
+    brackets = "({})" if expr.operator in DISTRIBUTIONS else "[{}]"
+    return expr.operator + brackets.format(", ".join(parts))
 
 
-def _as_operand(expr: Expr, text: str) -> str:
-    head = expr.operands[0] if isinstance(expr, Operation) and expr.operator == "~" else expr
-    return text if isinstance(head, Constant | Variable | Atom) else f"[{text}]"
+def joined_operands(expr: Operation) -> Iterator[tuple[str, Expr, str]]:
+    """Each with the operator and the bracket before it, and the bracket after."""
+    for place, each in enumerate(expr.operands):
+        sign = expr.operator if len(expr.operands) == 1 else f"{expr.operator} " * (place > 0)
+        if sign == "+ " and _is_operation(each, "-"):
+            sign, each = "- ", each.operands[0]
+        # Parsers differ in how far `~` reaches over arithmetic.
+        is_tight = (
+            isinstance(each, Constant | Variable | Atom)
+            or _is_operation(each, *DISTRIBUTIONS)
+            or (_is_operation(each, "~") and expr.operator in ("^", "|", "=>"))
+            or (_is_operation(each, "-") and expr.operator == "*" and not place)
+        )
+        yield (sign, each, "") if is_tight else (f"{sign}[", each, "]")
+
+
+def _is_operation(expr: Expr, *operators: str) -> bool:
+    return isinstance(expr, Operation) and expr.operator in operators

@@ -1,0 +1,108 @@
+"""Steps as JSON Lines, with pyRDDLGym's names for state variables and actions."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, StrictBool, ValidationError
+
+from rrl_ros.documents import Strict
+from rrl_ros.errors import InputError, Location, did_you_mean
+from rrl_ros.files import MEGABYTE, read_text
+from rrl_ros.kernels import Floats
+from rrl_ros.models.history import History, Step
+from rrl_ros.rddl.engine import NOOP
+from rrl_ros.rddl.names import Names
+
+FILE_LIMIT = 256 * MEGABYTE
+
+Facts = Annotated[
+    dict[str, Any],
+    BeforeValidator(lambda e: dict.fromkeys(map(str, e), True) if isinstance(e, list) else e),
+]
+"""Or a list of those that are true."""
+
+
+class Entry(Strict):
+    instance: str | int | None = None
+    state: Facts
+    action: Facts
+    reward: float | None = None
+    next_state: Facts
+    legal: list[str | dict[str, Any]] | None = None
+    refused: StrictBool = False
+    terminal: StrictBool = False
+
+
+def read_log(path: Path, histories: Mapping[str, History]) -> None:
+    """Adds each step to the history that it names."""
+    lines = read_text(path, FILE_LIMIT).split("\n")
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            entry = Entry.model_validate_json(line)
+            history = _history_of(entry, histories)
+            history.steps.append(_step_of(entry, history.names))
+        except ValidationError as error:
+            raise InputError(_cause(error), Location(path, number, line)) from None
+        except InputError as error:
+            raise InputError(error.cause, Location(path, number)) from None
+    if not any(map(str.strip, lines)):
+        raise InputError("the log is empty", Location(path))
+
+
+def _cause(error: ValidationError) -> str:
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    if not first["loc"]:
+        return f"expected one transition on each line, as a JSON object ({first['msg']})"
+    key = str(first["loc"][0])
+    if first["type"] == "extra_forbidden":
+        return f"unknown key '{key}'{did_you_mean(key, Entry.model_fields)}"
+    return f"'{key}' is missing" if first["type"] == "missing" else f"{key}: {first['msg']}"
+
+
+def _history_of(entry: Entry, histories: Mapping[str, History]) -> History:
+    if entry.instance is None and len(histories) == 1:
+        return next(iter(histories.values()))
+    if str(entry.instance) not in histories:
+        raise InputError(f"'instance' must be one of {', '.join(histories)}")
+    return histories[str(entry.instance)]
+
+
+def _step_of(entry: Entry, names: Names) -> Step:
+    legal = [{each: True} if isinstance(each, str) else each for each in entry.legal or ()]
+    listed = np.array([NOOP, *(n for each in legal for n in names.read_action(each))], np.int32)
+    return Step(
+        names.read(entry.state),
+        np.array(names.read_action(entry.action), np.int32),
+        math.nan if entry.reward is None else entry.reward,
+        names.read(entry.next_state),
+        None if entry.legal is None else listed,
+        entry.refused,
+        entry.terminal,
+    )
+
+
+def log_lines(history: History, instance: str | None = None) -> Iterator[str]:
+    names = history.names
+
+    def facts(state: Floats) -> dict[str, Any]:
+        return names.describe(state, defaults=False)
+
+    for step in history.steps:
+        legal = [names.describe_action([e]) for e in (() if step.legal is None else step.legal)]
+        entry = Entry(
+            instance=instance,
+            state=facts(step.state),
+            action=names.describe_action(step.actions),
+            reward=None if math.isnan(step.reward) else step.reward,
+            next_state=facts(step.next_state),
+            legal=None if step.legal is None else [each for each in legal if each],
+            refused=step.refused,
+            terminal=step.terminal,
+        )
+        yield json.dumps(entry.model_dump(exclude_defaults=True)) + "\n"
