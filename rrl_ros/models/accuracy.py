@@ -34,7 +34,7 @@ def accuracy_of(
             rewards += (
                 [] if np.isnan(each.reward) else [np.isclose(reward, each.reward, 1e-4, 1e-6)]
             )
-    found = {
+    found: dict[str, list] = {
         "variational_distance": distances,
         "rewards_right": rewards,
         "legality_right": legality,

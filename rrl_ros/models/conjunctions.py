@@ -15,7 +15,7 @@ from rrl_ros.models.tallies import count_rows, runs_of, total_steps
 Conjunction = tuple[int, ...]
 """Literal 2n is the nth of a table's relations, and 2n + 1 its negation."""
 PRICE = 3.5
-"""Of a literal, in nats: ρ of Ng Eq. 2.4, for a sum over the steps in place of their mean."""
+"""Of a literal, in nats: the penalty of Ng Eq. 2.4, for a sum over the steps, not their mean."""
 PLAIN = 1.6
 """No test of one fluent is larger than this, and every join is."""
 _NEGATION, _INACTION = 0.1, PRICE

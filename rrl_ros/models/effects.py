@@ -62,7 +62,8 @@ def _head(fluent: Fluent, evidence: Evidence) -> Atom:
 
 
 def _draw(chance: Expr) -> Expr:
-    return {CERTAINTY: ALWAYS, NO_CHANCE: NEVER}.get(chance) or operation("Bernoulli", chance)
+    is_sure = chance in (CERTAINTY, NO_CHANCE)
+    return Constant(chance == CERTAINTY) if is_sure else operation("Bernoulli", chance)
 
 
 def _outcomes(
@@ -107,7 +108,7 @@ def cpf_of(fluent: Fluent, effects: list[Effect], evidence: Evidence) -> Cpf:
 
 
 def _opposed(draw: Expr) -> Expr:
-    return {ALWAYS: NEVER, NEVER: ALWAYS}.get(draw) or opposite(draw)
+    return Constant(not draw.value) if isinstance(draw, Constant) else opposite(draw)
 
 
 def _first_of(cases: list[tuple[Expr, Expr]], otherwise: Expr) -> Expr:

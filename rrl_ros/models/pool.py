@@ -91,7 +91,7 @@ def _projections(relation: Relation) -> Iterator[Relation]:
 @cache
 def _patterns(left: Types, right: Types) -> list[_Pattern]:
     """The ways to share variables between two relations, and to close some of the shared ones."""
-    found = []
+    found: list[_Pattern] = []
     for shared in range(1, min(len(left), len(right)) + 1):
         for own in combinations(range(len(left)), shared):
             for others in permutations(range(len(right)), shared):

@@ -169,7 +169,7 @@ class _Fit:
         )
 
     def _best_two(self, terms: list[Term], offered: list[Term]) -> list[Term]:
-        """Or the best one. Two are tried together, since one that blurs them fits better than either."""
+        """Or the best one. One that blurs two true terms fits better than either alone."""
         known, columns = self._columns(terms), self._columns(offered)
         columns -= columns @ known.T @ np.linalg.pinv(known @ known.T, 1e-12) @ known
         errors, gram = self.solved(terms)[1], columns @ columns.T

@@ -28,8 +28,8 @@ def runs_of(rows: Words) -> Longs:
 @kernel
 def count_rows(bits: Words, starts: Ints, rows: Words, runs: Longs, found: Floats) -> None:
     everyone = np.uint64(0)
-    for word in rows.flat:
-        everyone += ones_in(word)
+    for each in rows.flat:
+        everyone += ones_in(each)
     for relation in range(len(starts)):
         total = np.uint64(0)
         for run in range(len(runs)):

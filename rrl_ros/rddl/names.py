@@ -51,7 +51,7 @@ class Names:
         return [action for action, _ in self.settings]
 
     def places(self, fluent: Fluent, value: Value = True) -> Longs:
-        """By objects, the numbers of its state variables, or of the actions that give it `value`."""
+        """By objects, the numbers of its variables, or of the actions that give it `value`."""
         shape = self.problem.shape(fluent.parameters)
         own = (
             [each.name == fluent.name for each in self.variables]
