@@ -1,5 +1,6 @@
 """What the benchmarks of learning share. Their arguments are STUDY FOLDER [SEEDS]."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from multiprocessing import Pool
@@ -12,7 +13,7 @@ from rrl_ros.domains import service_robot
 from rrl_ros.domains.generators import SIZES
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.settings import Settings, read_settings
-from rrl_ros.learning.training import train
+from rrl_ros.learning.training import Trained, train
 from rrl_ros.rddl.problem import Problem, load_problems
 from rrl_ros.rddl.rollouts import play_baseline
 from rrl_ros.rddl.simulator import Simulator
@@ -33,9 +34,16 @@ def problems(name: str, copies: Iterable[int] = ()) -> list[Problem]:
     return load_problems(folder / "domain.rddl", files or [folder / f"{name}.rddl"])
 
 
+def hidden_in(problem: Problem) -> list[str]:
+    return [each for each in service_robot.HIDDEN if each in problem.domain.fluents]
+
+
+def trained(on: list[Problem], seed: int, settings: Settings | None = None, **more: Any) -> Trained:
+    return train(on, settings, hidden=hidden_in(on[0]), seed=seed, **more)
+
+
 def learn(on: list[Problem], seed: int, settings: Settings | None = None, **more: Any) -> Policy:
-    hidden = [each for each in service_robot.HIDDEN if each in on[0].domain.fluents]
-    return train(on, settings, hidden=hidden, seed=seed, **more).policy
+    return trained(on, seed, settings, **more).policy
 
 
 def baseline(on: list[Problem], *, random: bool = True) -> float:
@@ -44,8 +52,8 @@ def baseline(on: list[Problem], *, random: bool = True) -> float:
 
 
 def over_seeds(job: Callable[[int], Any]) -> np.ndarray:
-    """Two at a time, each on one core."""
-    with Pool(2) as pool:
+    """Two at a time, each on one core; one at a time under `taskset -c 0`."""
+    with Pool(min(2, len(os.sched_getaffinity(0)))) as pool:
         return np.array(pool.map(job, range(SEEDS), 1), float)
 
 
@@ -62,11 +70,14 @@ def preset(variant: str, name: str) -> Settings:
     return settings.model_copy(update={"td": td})
 
 
+def with_error(figures: np.ndarray) -> str:
+    return f"{figures.mean():.0f} ± {figures.std(ddof=1) / np.sqrt(len(figures)):.0f}"
+
+
 def with_errors(columns: dict[str, np.ndarray], names: list[str]) -> None:
     row("", *columns)
     for place, name in enumerate(names):
-        cells = (each[:, place] for each in columns.values())
-        row(name, *(f"{e.mean():.0f} ± {e.std(ddof=1) / np.sqrt(SEEDS):.0f}" for e in cells))
+        row(name, *(with_error(each[:, place]) for each in columns.values()))
 
 
 def run(*studies: Callable[[], None]) -> None:

@@ -4,6 +4,7 @@
 learner: natural           # or td, the thesis's; each reads only its own section below
 episodes:                  # over all instances; if empty, by the problems' size (td: 3000)
 validation_episodes:       # every fourth round, and the best policy is kept. 0: keep the last
+continual: false           # true: the instances one after another, with equal shares of the episodes
 carry: all                 # of the policy of --init; or dead_ends, to learn the rest afresh
 
 dead_ends:                 # {} learns to avoid them, for either learner, with these settings:
@@ -38,6 +39,14 @@ td:                        # Ng 2022, Table 3.1
   switch_after:            # an ensemble acts by the ground one from this episode; if empty, by the sum
   freeze_transferred: false           # an ensemble leaves the approximation from --init as it is
   mqte:                    # {} breaks ties with {depth: 3, nodes: 200, known_after: 3, gamma: 0.9}
+  mbfs:                    # {} selects base features by the model, with {nu: 3}
+  dyna:                    # {} first learns in the model, with {rollouts: 1000, horizon: 40}
+  intrinsic:               # {} explores by intrinsic rewards, with these settings:
+#    rewards: [tde]        # any of count, count_approximated, tde, dowham and t2g
+#    beta: 0.1             # their weight beside the Q-value
+#    policy: greedy_epsilon_greedy    # or epsilon_greedy, greedy, or softmax at a temperature of ε
+#    kappa: 40             # κ of dowham
+#    trajectories: 3       # that t2g keeps for each goal
   alpha: [0.3, 0.05]       # first and last; it falls linearly
   epsilon: [1.0, 0.01]     # first and last; it falls exponentially
   epsilon_after_transfer: 0.2

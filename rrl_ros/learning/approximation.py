@@ -33,6 +33,8 @@ class Approximation:
     """For each feature, the two that it switches off. Given only for a sparse summary."""
     contexts: tuple[ContextName, ...] = ()
     share: float = 1.0
+    omitted: list[list[int]] = field(default_factory=list)
+    """For each of `owners`, the features of its block that MBFS denies it."""
 
     @classmethod
     def of_rules(cls, blocks: list[Rules]) -> "Approximation":
@@ -96,6 +98,9 @@ class Encoding:
         for row, weights in zip(self.weights, source.weights, strict=True):
             row[: len(weights)] = weights
         self.share = np.array([source.share])
+        self._omitted = np.zeros(self.weights.shape if source.omitted else (0, 0), np.bool_)
+        for flags, features in zip(self._omitted[1:], source.omitted, strict=True):
+            flags[features] = True
 
     def snapshot(self) -> Approximation:
         features, table = [[*block] for block in self.features.blocks], self.features.table
@@ -122,6 +127,7 @@ class Encoding:
             table=table,
             weights=self.weights,
             decoupled=bool(source.owners),
+            omitted=self._omitted,
             sparse=bool(source.parents),
             share=self.share,
             concepts=self.features.program.table(task.size, task.edges),

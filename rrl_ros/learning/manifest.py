@@ -45,6 +45,7 @@ class _Member(Strict):
     parents: list[list[tuple[NonNegativeInt, NonNegativeInt]]]
     contexts: tuple[ContextName, ...]
     share: Share
+    omitted: list[list[int]] = Field(default_factory=list)
 
 
 class _Situation(Strict):
@@ -65,12 +66,13 @@ class Manifest(Strict):
     mqte: Mqte | None = None
     concepts: list[_Concept]
     approximations: Annotated[list[_Member], Field(min_length=1, max_length=2)]
+    intrinsic: _Member | None = None
     dead_ends: list[_Situation] = Field(default_factory=list)
     weights: Annotated[str, Field(pattern=r"^weights-[0-9a-f]{16}\.npy$")]
 
     @classmethod
     def of(cls, policy: Policy, weights: str) -> "Manifest":
-        features = [f for each in policy.approximations for block in each.features for f in block]
+        features = [f for each in policy.members for block in each.features for f in block]
         features += [each.condition for each in policy.dead_ends]
         used = (each.predicate for feature in features for each in in_order(feature))
         concepts = with_operands(each for each in used if isinstance(each, Concept))
@@ -84,6 +86,13 @@ class Manifest(Strict):
                 for predicate, terms, negated in in_order(feature)
             ]
 
+        def member(each: Approximation) -> _Member:
+            return _Member(
+                features=[[*map(stored, block)] for block in each.features], owners=each.owners,
+                parents=each.parents, contexts=each.contexts, share=each.share,
+                omitted=each.omitted,
+            )  # fmt: skip
+
         return cls(
             format=FORMAT,
             version=VERSION,
@@ -95,16 +104,8 @@ class Manifest(Strict):
                 _Concept(op.name.lower(), sort, tuple(places[e] for e in operands), link, threshold)
                 for op, sort, operands, link, threshold in concepts
             ],
-            approximations=[
-                _Member(
-                    features=[[*map(stored, block)] for block in each.features],
-                    owners=each.owners,
-                    parents=each.parents,
-                    contexts=each.contexts,
-                    share=each.share,
-                )
-                for each in policy.approximations
-            ],
+            approximations=[*map(member, policy.approximations)],
+            intrinsic=member(policy.intrinsic) if policy.intrinsic else None,
             dead_ends=[
                 _Situation.model_validate(each._asdict() | {"condition": stored(each.condition)})
                 for each in policy.dead_ends
@@ -126,10 +127,10 @@ class Manifest(Strict):
             )
 
         members, used = [], 0
-        for each in self.approximations:
+        for each in filter(None, (*self.approximations, self.intrinsic)):
             features = [[*map(restored, block)] for block in each.features]
             member = Approximation(
-                features, [], each.owners, each.parents, each.contexts, each.share
+                features, [], each.owners, each.parents, each.contexts, each.share, each.omitted
             )
             for block in member.blocks_of_rows:
                 member.weights.append(
@@ -142,6 +143,13 @@ class Manifest(Strict):
             Situation(e.block, restored(e.condition), e.tried, e.failed, e.action, e.heeded)
             for e in self.dead_ends
         )
+        intrinsic = members.pop() if self.intrinsic else None
         return Policy(
-            self.vocabulary, tuple(members), self.manner, self.mqte, dead_ends, self.method
+            self.vocabulary,
+            tuple(members),
+            self.manner,
+            self.mqte,
+            dead_ends,
+            self.method,
+            intrinsic,
         )

@@ -31,6 +31,12 @@ class Policy:
     mqte: Mqte | None = None
     dead_ends: tuple[Situation, ...] = ()
     method: Method = "lq"
+    intrinsic: Approximation | None = None
+    """Of the intrinsic rewards. It has no say in play, and guides a run that goes on from here."""
+
+    @property
+    def members(self) -> tuple[Approximation, ...]:
+        return (*self.approximations, self.intrinsic) if self.intrinsic else self.approximations
 
     def __repr__(self) -> str:
         size = sum(len(block) for each in self.approximations for block in each.features)

@@ -4,7 +4,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Index, Ints, Words, inlined, kernel, lowest_bit, random_stream
+from rrl_ros.kernels import (
+    Flags,
+    Floats,
+    Index,
+    Ints,
+    Words,
+    inlined,
+    kernel,
+    lowest_bit,
+    random_stream,
+)
 from rrl_ros.learning.contexts import Contexts, restrict
 from rrl_ros.learning.features import FeatureTable
 from rrl_ros.learning.observation import View, observe
@@ -53,6 +63,8 @@ class Estimator(NamedTuple):
     weights: Floats
     decoupled: bool
     """Whether each action has a row of weights, rather than each block."""
+    omitted: Flags
+    """Like such weights: the features that an action never has. Empty if there are none."""
     sparse: bool
     """Whether a true feature switches off its parents (the sparse summary of iFDD+)."""
     share: Floats
@@ -161,6 +173,9 @@ def _find_active(
             found = match(
                 table.literals, steps, view.facts, options.having, found, estimator.search
             )
+        for option in range(first, first + size if len(estimator.omitted) and group else 0):
+            if estimator.omitted[options.actions[option] + 1, feature]:
+                found &= ~options.bits[option]
         active[feature] = found
     # Children come later, so in this order each is still whole when it switches off its parents.
     for feature in range(table.counts[block] if estimator.sparse else 0):

@@ -40,9 +40,11 @@ class Schedule:
     rounds: int
     tasks: int
     validation_episodes: int
+    continual: bool = False
+    """Whether each task has all its episodes before the next, rather than all taking turns."""
 
     @classmethod
-    def of(cls, tasks: list[Task], episodes: int | None) -> "Schedule":
+    def of(cls, tasks: list[Task], episodes: int | None, continual: bool = False) -> "Schedule":
         """By default a fixed amount of work: counted, not timed, so that a seed repeats exactly."""
         horizon = np.mean([min(each.world.engine.horizon, LONGEST_EPISODE) for each in tasks])
         steps = _STEPS_IN_A_ROUND * thrift(tasks)
@@ -54,7 +56,7 @@ class Schedule:
         rounds = max(rounds, min(2, episodes))
         # Too few, and pruning would drop every rule that they happen not to need.
         validated = _ROUNDS_IN_A_VALIDATION * max(episodes // rounds, min(size, 30))
-        return cls(episodes, rounds, len(tasks), validated)
+        return cls(episodes, rounds, len(tasks), validated, continual)
 
     def stages(self, first: int = 0) -> Iterator[list[Round]]:
         """From the round numbered `first`."""
@@ -63,7 +65,18 @@ class Schedule:
 
     def _round(self, number: int) -> Round:
         first, stop = (self.episodes * each // self.rounds for each in (number, number + 1))
-        return Round(first, shares_of(first, stop, self.tasks), number / max(1, self.rounds - 1))
+        shares = shares_of(first, stop, self.tasks)
+        if self.continual:
+            shares = np.diff(self._turns.clip(first, stop)).astype(np.int64)
+        return Round(first, shares, number / max(1, self.rounds - 1))
+
+    @property
+    def _turns(self) -> Longs:
+        return self.episodes * np.arange(self.tasks + 1) // self.tasks
+
+    def has_met_all(self, episodes: int) -> bool:
+        """Until then, validation would look at a task that is yet to come."""
+        return not self.continual or self.tasks == 1 or episodes > self._turns[-2]
 
 
 def thrift(tasks: list[Task]) -> float:

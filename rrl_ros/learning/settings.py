@@ -16,6 +16,7 @@ from rrl_ros.rddl.problem import Problem
 Rate = Annotated[float, Field(gt=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 Addition = Literal["chains", "counts", "closure", "distance", "extremes"]
+RewardName = Literal["count", "count_approximated", "tde", "dowham", "t2g"]
 
 
 class Natural(Strict):
@@ -37,6 +38,25 @@ class Mqte(Strict):
     gamma: Share = 0.9
 
 
+class Mbfs(Strict):
+    nu: int = Field(default=3, ge=0, le=100)
+
+
+class Intrinsic(Strict):
+    rewards: Annotated[tuple[RewardName, ...], Field(min_length=1)] = ("tde",)
+    beta: Annotated[float, Field(ge=0)] = 0.1
+    policy: Literal["greedy_epsilon_greedy", "epsilon_greedy", "greedy", "softmax"] = (
+        "greedy_epsilon_greedy"
+    )
+    kappa: Annotated[float, Field(gt=1)] = 40.0
+    trajectories: int = Field(default=3, ge=1, le=100)
+
+
+class Dyna(Strict):
+    rollouts: int = Field(default=1000, ge=1, le=10**8)
+    horizon: int = Field(default=40, ge=1, le=1000)
+
+
 class Td(Strict):
     approximation: Literal["first_order", "ground", "ensemble"] = "first_order"
     free_variables: bool = True
@@ -45,6 +65,9 @@ class Td(Strict):
     switch_after: Annotated[int, Field(ge=0)] | None = None
     freeze_transferred: bool = False
     mqte: Mqte | None = None
+    mbfs: Mbfs | None = None
+    intrinsic: Intrinsic | None = None
+    dyna: Dyna | None = None
     alpha: tuple[Rate, Rate] = (0.3, 0.05)
     epsilon: tuple[Rate, Rate] = (1.0, 0.01)
     epsilon_after_transfer: Rate = 0.2
@@ -75,6 +98,7 @@ class Settings(Strict):
     learner: Literal["natural", "td"] = "natural"
     episodes: Annotated[int, Field(ge=1, le=10**8)] | None = None
     validation_episodes: Annotated[int, Field(ge=0, le=10**6)] | None = None
+    continual: bool = False
     carry: Literal["all", "dead_ends"] = "all"
     dead_ends: DeadEnds | None = None
     knowledge: Knowledge = Knowledge()

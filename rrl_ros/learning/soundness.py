@@ -28,11 +28,16 @@ def is_sound(policy: Policy) -> bool:
         )
         and all(len(e.objects) + 1 == len(vocabulary.fluents[e.name]) for e in vocabulary.atoms)
         and all(vocabulary.actions[name][-1] == "int" for name in vocabulary.amounts)
-        and all(_fits(each, vocabulary) for each in policy.approximations)
+        and all(_fits(each, vocabulary) for each in policy.members)
+        and (not policy.intrinsic or _is_alike(policy.intrinsic, policy.approximations[0]))
         and len({bool(each.action) for each in policy.dead_ends}) < 2
         and all(_is_situation(each, vocabulary) for each in policy.dead_ends)
         and _fits(describer_of(policy.dead_ends, vocabulary), vocabulary)
     )
+
+
+def _is_alike(one: Approximation, other: Approximation) -> bool:
+    return (one.owners, bool(one.parents)) == (other.owners, bool(other.parents))
 
 
 def _is_situation(situation: Situation, vocabulary: Vocabulary) -> bool:
@@ -45,6 +50,9 @@ def _is_situation(situation: Situation, vocabulary: Vocabulary) -> bool:
 
 def _fits(member: Approximation, vocabulary: Vocabulary) -> bool:
     checked: set[int] = set()
+    for (owner, _), features in zip(member.owners, member.omitted, strict=bool(member.omitted)):
+        if not all(0 < each < len(member.features[owner]) for each in features):
+            return False
     for number, (signature, block) in enumerate(
         zip(vocabulary.blocks.values(), member.features, strict=True)
     ):

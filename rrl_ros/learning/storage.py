@@ -23,7 +23,7 @@ def _weights_name(content: bytes) -> str:
 
 def to_files(policy: Policy) -> tuple[Manifest, bytes]:
     array = io.BytesIO()
-    rows = (row for each in policy.approximations for row in each.weights)
+    rows = (row for each in policy.members for row in each.weights)
     np.save(array, np.concatenate([[], *rows]))
     return Manifest.of(policy, _weights_name(array.getvalue())), array.getvalue()
 

@@ -16,11 +16,14 @@ from rrl_ros.learning.natural.actor_critic import ActorCritic
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.schedule import Round, Schedule
+from rrl_ros.learning.search.imagination import in_model
+from rrl_ros.learning.search.sandbox import blinded
 from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.td.q_learning import QLearning
 from rrl_ros.learning.validation import Validation, is_level, scores_of
 from rrl_ros.learning.vocabulary import Vocabulary, infer_vocabulary
 from rrl_ros.rddl.problem import Problem
+from rrl_ros.rddl.syntax import Domain
 
 Progress = Callable[[int, int, float], None]
 """Told the episodes played so far, their number in all, and their latest mean return."""
@@ -93,6 +96,7 @@ def train(
     hidden: Collection[str] = (),
     seed: int = 0,
     start: Policy | None = None,
+    model: Domain | None = None,
     resume: Trained | None = None,
     inferred: Callable[[Vocabulary], None] = lambda vocabulary: None,
     progress: Progress = lambda played, episodes, mean_return: None,
@@ -100,15 +104,19 @@ def train(
 ) -> Trained:
     """`checkpoint` is called between stages. What it is given can be passed as `resume`, with the
     same other arguments, and then the result is that of a run that was never stopped.
+
+    MBFS and Dyna go by `model`, or else by the problems' own domain.
     """
     settings = settings or Settings()
     tasks = _tasks(problems, settings, hidden, start)
     inferred(tasks[0].vocabulary)
-    watch = Watch(tasks, settings.dead_ends, start)
+    models = [in_model(model, each) if model else each for each in problems]
+    imagined = [_imagined(each, tasks[0].vocabulary) for each in models if settings.td.dyna]
+    watch = Watch(tasks + imagined, settings.dead_ends, start)
     start = start if settings.carry == "all" else None
     latest = resume.latest if resume else None
     trainer: Trainer = (
-        QLearning(tasks, settings.td, start, latest)
+        QLearning(tasks, settings.td, start, latest, models, imagined)
         if settings.learner == "td"
         else ActorCritic(tasks, settings.natural, start, latest)
     )
@@ -123,7 +131,8 @@ def train(
             run.policy, run.score = policy(), score
         return float(parts[0].returns.mean())
 
-    schedule = Schedule.of(tasks, settings.episodes or _EPISODES.get(settings.learner))
+    episodes = settings.episodes or _EPISODES.get(settings.learner)
+    schedule = Schedule.of(tasks, episodes, settings.continual)
     size = settings.validation_episodes
     size = schedule.validation_episodes if size is None else size
     validation = Validation(size, seed, trainer.wanders)
@@ -133,16 +142,17 @@ def train(
     # Its matrices are small, and the sums of several threads do not repeat exactly.
     with threadpool_limits(1):
         watch.revise()
-        if start and not resume and validation.episodes:
+        if start and not resume and validation.episodes and schedule.has_met_all(0):
             validate()
         for rounds in schedule.stages(len(run.curve)):
             random = np.random.default_rng([seed, 1, len(run.curve)])
             for outcomes in watch.over(trainer.stage(rounds, random)):
                 rounds_left = schedule.rounds - 1 - len(run.curve)
                 is_due = validation.episodes and rounds_left % _ROUNDS_BETWEEN_VALIDATIONS == 0
+                is_due = is_due and schedule.has_met_all(run.episodes + len(outcomes.returns))
                 run.note(outcomes, validate() if is_due else np.nan)
                 progress(run.episodes, schedule.episodes, run.curve[-1].mean_return)
-            if not validation.episodes:
+            if run.score == -np.inf:
                 run.policy = policy()
             checkpoint(replace(run, latest=policy(), memory=memory))
         if validation.episodes:
@@ -165,6 +175,13 @@ def _tasks(
     if is_ground or (settings.dead_ends and not settings.dead_ends.first_order):
         vocabulary = replace(vocabulary, atoms=ground_atoms_of(problems[0]))
     return [Task(each, vocabulary) for each in problems]
+
+
+def _imagined(model: Problem, vocabulary: Vocabulary) -> Task:
+    """Hidden facts have their defaults there, whatever the instance says."""
+    blind = blinded(model, vocabulary.hidden)
+    domain = replace(blind.domain, fluents=model.domain.fluents)
+    return Task(Problem(domain, blind.instance), vocabulary)
 
 
 def _best_situations(

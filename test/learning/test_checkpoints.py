@@ -7,10 +7,11 @@ from support import RRL, bundled_problem, rrl, rrl_json, wait_until
 
 import rrl_ros
 from rrl_ros.learning.checkpoints import Checkpoint
-from rrl_ros.learning.settings import DeadEnds, Mqte, Settings, Td
+from rrl_ros.learning.settings import DeadEnds, Dyna, Intrinsic, Mqte, Settings, Td
 from rrl_ros.learning.training import train
 
 PROBLEMS = [bundled_problem("robot_fetch/rf1")]
+EVERY_REWARD = Intrinsic(rewards=("count", "count_approximated", "tde", "dowham", "t2g"))
 
 
 @pytest.mark.parametrize(
@@ -19,8 +20,9 @@ PROBLEMS = [bundled_problem("robot_fetch/rf1")]
         Settings(episodes=1000),
         Settings(learner="td", episodes=400, td=Td(mqte=Mqte())),
         Settings(learner="td", episodes=400, dead_ends=DeadEnds()),
+        Settings(learner="td", episodes=400, td=Td(dyna=Dyna(rollouts=50), intrinsic=EVERY_REWARD)),
     ],
-    ids=["natural", "td", "dead ends"],
+    ids=["natural", "td", "dead ends", "intrinsic"],
 )
 def test_a_resumed_run_ends_as_one_that_never_stopped(settings, tmp_path):
     problems = [bundled_problem("triangle_tireworld/tt3")] if settings.dead_ends else PROBLEMS

@@ -11,7 +11,7 @@ import rrl_ros
 from rrl_ros.domains.service_robot import generate
 from rrl_ros.learning.evaluation import evaluate
 from rrl_ros.learning.explaining.rules import rules_of
-from rrl_ros.learning.settings import Natural, Settings
+from rrl_ros.learning.settings import Intrinsic, Mbfs, Natural, Settings, Td
 from rrl_ros.learning.storage import save
 from rrl_ros.learning.training import train
 
@@ -86,6 +86,25 @@ def test_parents_of_a_base_feature_are_refused(tmp_path, feature):
     save(train([problem_of(LAMPS)], Settings(learner="td", episodes=8)).policy, tmp_path)
     content = json.loads((tmp_path / "policy.json").read_text())
     content["approximations"][0]["parents"][2][feature] = [10**6, 0]
+    (tmp_path / "policy.json").write_text(json.dumps(content))
+    with pytest.raises(rrl_ros.InputError, match="do not fit"):
+        rrl_ros.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content["approximations"][0]["omitted"][0].append(10**6),
+        lambda content: content["approximations"][0]["omitted"].pop(),
+        lambda content: content["intrinsic"]["parents"][2].__setitem__(1, [10**6, 0]),
+        lambda content: content.pop("intrinsic"),
+    ],
+)
+def test_damage_to_a_selection_or_an_intrinsic_approximation_is_refused(tmp_path, damage):
+    td = Td(approximation="ground", mbfs=Mbfs(), intrinsic=Intrinsic())
+    save(train([problem_of(LAMPS)], Settings(learner="td", episodes=8, td=td)).policy, tmp_path)
+    content = json.loads((tmp_path / "policy.json").read_text())
+    damage(content)
     (tmp_path / "policy.json").write_text(json.dumps(content))
     with pytest.raises(rrl_ros.InputError, match="do not fit"):
         rrl_ros.load(tmp_path)

@@ -95,3 +95,13 @@ def test_hidden_facts_and_names_make_no_difference(thesis_policy, tmp_path):
         )
         assert [key.replace("spot", "wp") for key in renamed] == list(action)
         world.step(place for place, each in enumerate(world.names.actions) if each.key in action)
+
+
+@pytest.mark.parametrize("learner", ["natural", "td"])
+def test_continual_learning_takes_the_problems_in_turn(learner):
+    problems = [problem_of(LAMPS.replace("horizon = 5", f"horizon = {each}")) for each in (3, 5, 9)]
+    run = train(problems, Settings(learner=learner, episodes=420, continual=True))
+    episodes, steps, _, validated, _ = np.array([[0, 0, 0, np.nan, 0], *run.curve]).T
+    assert steps.tolist() == np.interp(episodes, [0, 140, 280, 420], [0, 420, 1120, 2380]).tolist()
+    assert np.isnan(validated[episodes <= 280]).all()
+    assert evaluate(run.policy, problems[1:2], 5)["mean_return"] == 6

@@ -25,6 +25,8 @@ class Learner(NamedTuple):
     best: Ints
     """The active features of the action last taken, and of the best one now."""
     candidates: Candidates
+    error: Floats
+    """The last TD error."""
     alpha: float = 0.0
     trace_decay: float = 0.0
 
@@ -33,7 +35,8 @@ def new_learner(weights: Floats, candidates: Candidates) -> Learner:
     """It updates `weights` in place."""
     traced, taken, best = np.zeros((3, weights.size + 1), np.int32)
     flat = weights.reshape(-1)
-    return Learner(flat, flat.copy(), np.zeros(weights.size), traced, taken, best, candidates)
+    traces, error = np.zeros(weights.size), np.zeros(1)
+    return Learner(flat, flat.copy(), traces, traced, taken, best, candidates, error)
 
 
 @inlined
@@ -125,7 +128,7 @@ def learn(
                 option = greedy(estimator.values, count, options.stream)
                 _list_active(estimator, world, options, option, learner.best)
             taken = learner.taken[1 : learner.taken[0] + 1]
-            error = td_error(
+            learner.error[0] = error = td_error(
                 learner, taken, reward, discount, learner.best[1 : learner.best[0] + 1]
             )
             update(learner, taken, error, discount)

@@ -1,0 +1,4 @@
+# TDE and DoWhaM after Dyna (Ng §4.5.4).
+
+learner: td
+td: {dyna: {}, intrinsic: {rewards: [tde, dowham]}}
