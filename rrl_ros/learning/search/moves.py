@@ -11,7 +11,8 @@ from rrl_ros.learning.search.sandbox import Sandbox, advance, name_of
 
 _DECISIVE = 1e9
 """A lead that no sum of Q-values outweighs."""
-RANDOM_SETS = 16
+_RANDOM_SETS = 16
+_MEAN_SET_LIMIT = 32
 
 
 class Moves(NamedTuple):
@@ -26,10 +27,17 @@ class Moves(NamedTuple):
     """Working memory, by option."""
 
 
-def new_moves(capacity: int, room: int, options: Options) -> Moves:
+@inlined
+def most_moves(sandbox: Sandbox) -> int:
+    """In one state."""
+    return len(sandbox.barred) + _RANDOM_SETS + 1
+
+
+def new_moves(sandbox: Sandbox, capacity: int) -> Moves:
+    room = capacity * min(sandbox.world.engine.concurrency, len(sandbox.barred), _MEAN_SET_LIMIT)
     return Moves(
         np.zeros(capacity + 1, np.int32), np.zeros(room, np.int32), np.zeros(capacity),
-        np.zeros(capacity, np.uint64), np.zeros(len(options.values)),
+        np.zeros(capacity, np.uint64), np.zeros(len(sandbox.options.values)),
     )  # fmt: skip
 
 
@@ -78,7 +86,7 @@ def list_moves(
     if stop == first:
         return stop
     own = options.chosen[0, 0]
-    for changed in range(count + RANDOM_SETS * is_set):
+    for changed in range(count + _RANDOM_SETS * is_set):
         if is_set:
             size = _vary(sandbox, moves, first, changed, count)
         else:

@@ -11,8 +11,8 @@ from rrl_ros.learning.choice import TIE
 from rrl_ros.learning.episodes import Outcomes, Player
 from rrl_ros.learning.observation import is_open
 from rrl_ros.learning.search.budget import Budget
+from rrl_ros.learning.search.checked import CheckedSearch
 from rrl_ros.learning.search.imagination import Witness, in_model
-from rrl_ros.learning.search.race import Race
 from rrl_ros.learning.search.sandbox import Sandbox, blinded
 from rrl_ros.learning.search.settings import Search
 from rrl_ros.learning.search.uct import TreeSearch
@@ -20,6 +20,8 @@ from rrl_ros.models.likelihood import new_model
 from rrl_ros.rddl.engine import NOOP
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Domain
+
+_TRIES = 4
 
 
 class Verdict(NamedTuple):
@@ -57,20 +59,23 @@ class Searcher:
         self._method = (
             TreeSearch(self.sandbox, planner.estimators, settings.uct)
             if settings.uct
-            else Race(self.sandbox, planner.estimators, random)
+            else CheckedSearch(self.sandbox, planner.estimators, random)
         )
         self._budget = Budget(settings, self._pace())
 
     def _pace(self) -> float:
         """The seconds that a step takes. The first try also loads the kernels."""
-        simulator = self.planner.task.simulator
-        for _ in range(2):
-            simulator.reset()
-            self._player.appraise()
-            self._method.list_moves(simulator.engine.horizon)
-            origin, began = simulator.state, time.perf_counter()
-            steps = self._method.try_out(origin, simulator.engine.horizon, 1)
-        return (time.perf_counter() - began) / steps
+        engine, (actions, _, is_set) = self.sandbox.world.engine, self._player.appraise()
+        self._player.choose(len(actions), is_set)
+        paces = []
+        for _ in range(_TRIES):
+            self.reset()
+            own = self._method.list_moves(engine.initial_state, engine.horizon).start
+            began = time.perf_counter()
+            steps = self._method.try_out(engine.initial_state, own, engine.horizon)
+            paces.append((time.perf_counter() - began) / steps)
+        self.reset()
+        return min(paces)
 
     def reset(self) -> None:
         """Call at the start of each episode."""
@@ -105,15 +110,16 @@ class Searcher:
     def decide(self, steps_left: int, barred: Sequence[int] = ()) -> Verdict:
         """`barred` actions are not taken, now or in any rollout."""
         self._budget.begin()
-        self.sandbox.barred[:] = False
-        self.sandbox.barred[[*barred]] = True
+        if set(barred) != set(np.flatnonzero(self.sandbox.barred)):
+            self.sandbox.barred[:] = np.isin(range(len(self.sandbox.barred)), barred)
+            self.reset()
         actions, values, is_set = self._player.appraise()
         values[self.sandbox.barred[actions]] = -np.inf
         by_action = np.full(len(self.sandbox.barred), -np.inf)
         by_action[actions] = values
         self.planner.task.simulator.state = origin = self._player.task.simulator.state
         has_choice = np.isfinite(values).sum() > 1 and is_open(self.sandbox.world)
-        listed = self._method.list_moves(steps_left) if has_choice else range(0)
+        listed = self._method.list_moves(origin, steps_left) if has_choice else range(0)
         moves = self._method.moves
         sets = {move: moves.actions[moves.starts[move] : moves.starts[move + 1]] for move in listed}
         rivals = [move for move in listed[1:] if np.isfinite(by_action[sets[move]]).all()]

@@ -6,7 +6,7 @@ import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Longs, Words, below, inlined, kernel, scramble
 from rrl_ros.learning.observation import is_open
-from rrl_ros.learning.q_function import Estimator, Options
+from rrl_ros.learning.q_function import Estimator
 from rrl_ros.learning.search.moves import Moves, list_moves, make, new_moves
 from rrl_ros.learning.search.rollouts import roll_out
 from rrl_ros.learning.search.sandbox import Sandbox, state_digest
@@ -32,7 +32,7 @@ class Tree(NamedTuple):
     totals: Floats
     """N and W of each move."""
     spread: Floats
-    """The number, the mean and the summed squared deviation of the returns at the root."""
+    """Of the returns at the root."""
     path: Ints
     rewards: Floats
     """The moves of a trial, and what each earned."""
@@ -44,10 +44,11 @@ class Blend(NamedTuple):
     leaf_mix: float
 
 
-def new_tree(options: Options, horizon: int) -> Tree:
+def new_tree(sandbox: Sandbox) -> Tree:
+    horizon = sandbox.world.engine.horizon
     return Tree(
         np.zeros(2 * _NODE_LIMIT, np.uint64), np.zeros((2 * _NODE_LIMIT, 2), np.int32),
-        np.zeros(2, np.int64), new_moves(_MOVE_LIMIT, 2 * _MOVE_LIMIT, options),
+        np.zeros(2, np.int64), new_moves(sandbox, _MOVE_LIMIT),
         np.zeros(_MOVE_LIMIT, np.int32), np.zeros(_MOVE_LIMIT), np.zeros(3),
         np.zeros(horizon, np.int32), np.zeros(horizon),
     )  # fmt: skip
@@ -60,9 +61,8 @@ def clear(tree: Tree) -> None:
 
 def is_crowded(tree: Tree) -> bool:
     nodes, moves = tree.sizes
-    return bool(
-        nodes / _NODE_LIMIT > 0.5 or max(moves, tree.moves.starts[moves] / 2) > _MOVE_LIMIT / 2
-    )
+    actions = tree.moves.starts[moves] / len(tree.moves.actions)
+    return bool(max(nodes / _NODE_LIMIT, moves / _MOVE_LIMIT, actions) > 0.5)
 
 
 @inlined
@@ -72,6 +72,20 @@ def place_of(key: np.uint64, keys: Words) -> int:
     while keys[place] and keys[place] != key:
         place = (place + 1) & (len(keys) - 1)
     return place
+
+
+@inlined
+def note_return(spread: Floats, value: float) -> None:
+    """`spread` holds the number, the mean and the summed squared deviation of some returns."""
+    spread[0] += 1
+    deviation = value - spread[1]
+    spread[1] += deviation / spread[0]
+    spread[2] += deviation * (value - spread[1])
+
+
+@inlined
+def spread_of(spread: Floats) -> float:
+    return np.sqrt(spread[2] / spread[0]) if spread[2] else 1.0
 
 
 @inlined
@@ -130,10 +144,10 @@ def grow(
     steps_left: int, trials: int,
 ) -> int:  # fmt: skip
     """Run trials from a state that has been planted, and count their steps."""
-    engine, spread, steps = sandbox.world.engine, tree.spread, 0
+    engine, steps = sandbox.world.engine, 0
     for _ in range(trials):
         set_state(engine, origin)
-        scale = blend.exploration * (np.sqrt(spread[2] / spread[0]) if spread[2] else 1.0)
+        scale = blend.exploration * spread_of(tree.spread)
         depth, is_known = 0, True
         while is_known and depth < steps_left and is_open(sandbox.world):
             node, is_there = _find(tree, engine, steps_left - depth)
@@ -148,11 +162,7 @@ def grow(
             depth += 1
         left = steps_left - depth if is_known else 0
         value = roll_out(sandbox, estimators, blend.rollout_length, left)
-        value = _back_up(tree, depth, value, blend.leaf_mix if left else 0.0)
-        spread[0] += 1
-        deviation = value - spread[1]
-        spread[1] += deviation / spread[0]
-        spread[2] += deviation * (value - spread[1])
+        note_return(tree.spread, _back_up(tree, depth, value, blend.leaf_mix if left else 0.0))
         steps += depth + min(left, blend.rollout_length) + 1
     return steps
 
