@@ -11,8 +11,6 @@ Job = Literal["trials", "pairs"]
 _RESERVE = 0.02
 """The share of the time that is kept back, to weigh up the results in."""
 _MEMORY = 0.8
-_SLOWEST = 2
-"""Times the first pace."""
 _LARGEST_CHUNK = 1 << 18
 """In steps. It bounds the memory, and how long Ctrl-C has to wait."""
 
@@ -32,7 +30,7 @@ class Budget:
     def begin(self) -> None:
         # One stall must not make all later work look too slow to be tried.
         for job, (seconds, steps) in self._paces.items():
-            self._paces[job] = min(seconds, _SLOWEST * self._first_pace * steps), steps
+            self._paces[job] = min(seconds, max(_MEMORY * seconds, self._first_pace * steps)), steps
         self.rollouts = 0
         self._end = self._now() + self._allowance
 
