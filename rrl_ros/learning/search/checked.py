@@ -33,8 +33,8 @@ class CheckedSearch:
     ) -> None:
         self._sandbox, self._estimators, self.graph = sandbox, estimators, new_graph(sandbox)
         self.moves = self.graph.moves
-        self._pairs = Pairs(sandbox, estimators, self.graph, random)
-        self._race = Race(self._pairs, self.moves.priors, sandbox.world.engine.horizon)
+        self.pairs = Pairs(sandbox, estimators, self.graph, random)
+        self._race = Race(self.pairs, self.moves.priors, sandbox.world.engine.horizon)
         self.forget()
 
     def forget(self) -> None:
@@ -54,7 +54,7 @@ class CheckedSearch:
         """Run every kernel, and count the steps."""
         steps = grow(self._sandbox, self._estimators, self.graph, origin, steps_left, 1)
         planned(self.graph, self._sandbox.world.engine, steps_left)
-        return steps + self._pairs.play(origin, np.array([own]), np.zeros((1, 0, steps_left)))
+        return steps + self.pairs.play(origin, np.array([own]), np.zeros((1, 0, steps_left)))
 
     def run(
         self, origin: Floats, own: int, rivals: Longs, steps_left: int, budget: Budget
@@ -85,7 +85,7 @@ class CheckedSearch:
     def _check(self, origin: Floats, own: int, steps_left: int, budget: Budget) -> float | None:
         """The plan's lead over the policy, if it has one."""
         share = _CHECKS_SHARE[self._is_following]
-        totals = self._pairs.sample(origin, np.array([own, PLAN]), steps_left, budget, share)
+        totals = self.pairs.sample(origin, np.array([own, PLAN]), steps_left, budget, share)
         if len(totals) < _FEWEST_DRAWS:
             return None
         (lead,), (error,) = estimates(totals.sum(axis=2))

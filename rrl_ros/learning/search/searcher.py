@@ -56,7 +56,7 @@ class Searcher:
             has_policy and (settings.uct is None or settings.uct.informed), settings.dead_end_costs,
         )  # fmt: skip
         self._witness = Witness(task, planner.task, self.sandbox) if model else None
-        self._method = (
+        self.method = (
             TreeSearch(self.sandbox, planner.estimators, settings.uct)
             if settings.uct
             else CheckedSearch(self.sandbox, planner.estimators, random)
@@ -70,16 +70,16 @@ class Searcher:
         paces = []
         for _ in range(_TRIES):
             self.reset()
-            own = self._method.list_moves(engine.initial_state, engine.horizon).start
+            own = self.method.list_moves(engine.initial_state, engine.horizon).start
             began = time.perf_counter()
-            steps = self._method.try_out(engine.initial_state, own, engine.horizon)
+            steps = self.method.try_out(engine.initial_state, own, engine.horizon)
             paces.append((time.perf_counter() - began) / steps)
         self.reset()
         return min(paces)
 
     def reset(self) -> None:
         """Call at the start of each episode."""
-        self._method.forget()
+        self.method.forget()
 
     def play(self, random: np.random.Generator) -> Outcomes:
         """Guide the player through one episode."""
@@ -119,15 +119,15 @@ class Searcher:
         by_action[actions] = values
         self.planner.task.simulator.state = origin = self._player.task.simulator.state
         has_choice = np.isfinite(values).sum() > 1 and is_open(self.sandbox.world)
-        listed = self._method.list_moves(origin, steps_left) if has_choice else range(0)
-        moves = self._method.moves
+        listed = self.method.list_moves(origin, steps_left) if has_choice else range(0)
+        moves = self.method.moves
         sets = {move: moves.actions[moves.starts[move] : moves.starts[move + 1]] for move in listed}
         rivals = [move for move in listed[1:] if np.isfinite(by_action[sets[move]]).all()]
         # A model may be wrong about what is legal, and it cannot judge a choice that it lacks.
         least = -np.inf if is_set else values.max() - 2 * TIE
         if not rivals or not (by_action[sets[listed[0]]] > least).all():
             return Verdict(actions[self._player.choose(len(actions), is_set)])
-        move, lead = self._method.run(origin, listed[0], np.array(rivals), steps_left, self._budget)
+        move, lead = self.method.run(origin, listed[0], np.array(rivals), steps_left, self._budget)
         if move == listed[0]:
             return Verdict(sets[move].copy())
         chosen, passed = (self._label(sets[each]) for each in (move, listed[0]))
