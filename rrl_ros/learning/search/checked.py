@@ -29,8 +29,15 @@ _FEWEST_DRAWS = 4
 
 class CheckedSearch:
     def __init__(
-        self, sandbox: Sandbox, estimators: tuple[Estimator, ...], random: np.random.Generator
+        self,
+        sandbox: Sandbox,
+        estimators: tuple[Estimator, ...],
+        random: np.random.Generator,
+        *,
+        checks: bool,
     ) -> None:
+        """Without `checks`, the graph alone decides."""
+        self._checks = checks
         self._sandbox, self._estimators, self.graph = sandbox, estimators, new_graph(sandbox)
         self.moves = self.graph.moves
         self.pairs = Pairs(sandbox, estimators, self.graph, random)
@@ -60,25 +67,33 @@ class CheckedSearch:
         self, origin: Floats, own: int, rivals: Longs, steps_left: int, budget: Budget
     ) -> tuple[int, float]:
         """The best move, and its lead over the policy's own."""
-        if self._share >= _LEAST_SHARE and self._grow(origin, steps_left, budget):
-            set_state(self._sandbox.world.engine, origin)
-            move = planned(self.graph, self._sandbox.world.engine, steps_left)
-            lead = self._check(origin, own, steps_left, budget) if move in (own, *rivals) else None
+        if not self._checks:
+            self._grow(origin, steps_left, budget, 1.0)
+            move, values = self._planned(origin, own, rivals, steps_left), self.graph.move_values
+            return move, float(values[move, steps_left] - values[own, steps_left])
+        if self._share >= _LEAST_SHARE and self._grow(origin, steps_left, budget, self._share):
+            move = self._planned(origin, own, rivals, steps_left)
+            lead = self._check(origin, own, steps_left, budget)
             self._is_following = lead is not None
             if lead is not None:
                 return move, lead
         return self._race.run(origin, own, rivals, steps_left, budget)
 
-    def _grow(self, origin: Floats, steps_left: int, budget: Budget) -> bool:
-        """Whether the trials went deep."""
-        graph, trials = self.graph, budget.rollouts
+    def _planned(self, origin: Floats, own: int, rivals: Longs, steps_left: int) -> int:
+        set_state(self._sandbox.world.engine, origin)
+        move = planned(self.graph, self._sandbox.world.engine, steps_left)
+        return move if move in rivals else own
+
+    def _grow(self, origin: Floats, steps_left: int, budget: Budget, share: float) -> bool:
+        """Whether the trials went deep, or else mostly met states that were known."""
+        graph, nodes = self.graph, self.graph.sizes[0]
         graph.depths[0] = 0
         budget.spend(
-            "trials", self._share, 1, steps_left,
+            "trials", share, 1, steps_left,
             lambda count: grow(self._sandbox, self._estimators, graph, origin, steps_left, count),
         )  # fmt: skip
-        depth = graph.depths[0] / max(1, budget.rollouts - trials)
-        is_deep = depth >= _DEEP or (self._is_following and depth > steps_left / 2)
+        trials = budget.rollouts
+        is_deep = graph.depths[0] > _DEEP * trials or graph.sizes[0] - nodes < trials / 2
         self._share = _GROWTH_SHARE if is_deep else _WANING * self._share
         return bool(is_deep)
 
@@ -89,6 +104,4 @@ class CheckedSearch:
         if len(totals) < _FEWEST_DRAWS:
             return None
         (lead,), (error,) = estimates(totals.sum(axis=2))
-        if np.isnan(lead):  # hidden facts decide, so only a policy could know better
-            return None if self._sandbox.informed else 0.0
         return float(lead) if lead > _CAUTION[self._is_following] * error + TIE else None

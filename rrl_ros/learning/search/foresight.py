@@ -7,7 +7,7 @@ import numpy as np
 from rrl_ros.kernels import Floats
 
 _SHORTEST = 4
-_CLARITY = 4.0
+_CLARITY = 8.0
 """The variance between moves must be this many times that of a move's estimate."""
 _DOUBT = 0.5
 _PROOF = 2.0
@@ -23,14 +23,15 @@ class Foresight:
     def __init__(self, horizon: int) -> None:
         self._weight, self._signal, self._noise = np.zeros((3, horizon))
         """By length: the sums of the variance between moves, and of that within one."""
-        self._shortest, self._decisions = _SHORTEST, 0
+        self._shortest, self._decisions, self._next_survey = _SHORTEST, 0, 1
         self._gain = self._variance = 0.0
         """Summed over the audits."""
 
     def length(self, steps_left: int, draws: Callable[[int], float]) -> int:
         """The longest at which moves can be told apart, given the draws that each would get."""
         self._decisions += 1
-        if self._decisions.bit_count() == 1:  # ever more rarely, to keep the measures of all
+        if self._decisions == self._next_survey:  # ever more rarely, to measure every length
+            self._next_survey *= 4
             return steps_left
         lengths = np.arange(1, steps_left + 1)
         signal = np.maximum.accumulate(self._signal / np.maximum(self._weight, 1))[:steps_left]
@@ -54,12 +55,14 @@ class Foresight:
     def is_proven(self) -> bool:
         return self._gain > _PROOF * self._variance**0.5
 
-    def audit(self, length: int, lead: float, error: float) -> bool:
+    def audit(self, length: int, steps_left: int, lead: float, error: float) -> bool:
         """Take note of the true lead of a move that rollouts of that length chose, and say whether
-        to make it. One audit is mostly too noisy to tell, but all of them together are not.
+        to make it. One audit is often too noisy to tell, but all of them together are not.
         """
         self._gain, self._variance = self._gain + lead, self._variance + error**2
-        is_trusted = self._gain > -_DOUBT * self._variance**0.5
-        if self._gain <= -_PROOF * self._variance**0.5:
+        is_short = length < steps_left
+        # The winner of a noisy race was mostly lucky, but a short race was chosen to be clear.
+        is_trusted = self._gain > -_DOUBT * self._variance**0.5 if is_short else self.is_proven
+        if is_short and self._gain <= -_PROOF * self._variance**0.5:
             self._shortest, self._gain, self._variance = 2 * length, 0.0, 0.0
-        return lead > _PROOF * error or (is_trusted and lead > -_PROOF * error)
+        return lead > (-_PROOF if is_trusted else _DOUBT) * error

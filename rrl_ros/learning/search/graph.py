@@ -143,7 +143,9 @@ def planned(graph: Graph, engine: Engine, steps_left: int) -> int:
 
 @inlined
 def _select(graph: Graph, node: int, steps_left: int) -> int:
-    """Each move once, the policy's first, and then by its upper bound."""
+    """Each move once, the policy's first, and then by its upper bound. No move falls far behind,
+    since a reward that no rollout has met yet may be larger than any bonus.
+    """
     first, stop = graph.spans[node, 0], graph.spans[node, 1]
     visits, chosen, top = 0, first, -np.inf
     for move in range(first, stop):
@@ -152,6 +154,8 @@ def _select(graph: Graph, node: int, steps_left: int) -> int:
         visits += graph.visits[move]
     reach = _EXPLORATION * spread_of(graph.spread) * np.sqrt(np.log(visits))
     for move in range(first, stop):
+        if 2 * (stop - first) * graph.visits[move] ** 2 < visits:
+            return move
         bound = graph.move_values[move, steps_left] + reach / np.sqrt(graph.visits[move])
         if bound > top:
             chosen, top = move, bound

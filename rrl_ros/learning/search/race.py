@@ -11,13 +11,12 @@ from rrl_ros.learning.search.foresight import Foresight
 from rrl_ros.learning.search.pairs import Pairs, estimates
 
 _FEWEST_DRAWS = 3
-_CAUTION = 1.0
-"""The lead that a move needs to overrule the policy."""
 _HOPE = 0.5
 _REFUTATION = 4.0
-"""All three in standard errors."""
-_AUDITS_SHARE = {False: 0.3, True: 0.1}
-"""By whether short rollouts have proved themselves."""
+_CAUTION = {False: 1.0, True: 0.3}
+"""The lead that a move needs to overrule the policy. All three are in standard errors."""
+_RACES_SHARE = {False: 0.7, True: 0.9}
+"""The rest is for the audit. Both are by whether the audits so far prove that overruling pays."""
 
 
 class Race:
@@ -30,15 +29,17 @@ class Race:
         """The best move, and its lead over the policy's own."""
         foresight = self._foresight
         length = foresight.length(steps_left, lambda each: budget.affords(each) / (len(rivals) + 1))
-        share = 1 - _AUDITS_SHARE[foresight.is_proven] * (length < steps_left)
-        move, lead = self._halve(origin, own, rivals, length, budget, share)
-        if move == own or length == steps_left:
-            return move, lead
+        is_proven = foresight.is_proven
+        move, lead = self._halve(origin, own, rivals, length, budget, _RACES_SHARE[is_proven])
+        if move == own:
+            return own, 0.0
         leads = self._pairs.sample(origin, np.array([own, move]), steps_left, budget, 1.0)
-        is_sound = foresight.is_proven
+        is_sound = is_proven
         if len(leads) >= _FEWEST_DRAWS:
             (true_lead,), (error,) = estimates(leads.sum(axis=2))
-            is_sound = np.isfinite(true_lead) and foresight.audit(length, true_lead, error)
+            is_sound = np.isfinite(true_lead) and foresight.audit(
+                length, steps_left, true_lead, error
+            )
         return (move, lead) if is_sound else (own, 0.0)
 
     def _halve(
@@ -70,7 +71,7 @@ class Race:
             return own, 0.0
         leads, errors = estimates(totals)
         is_preferred = self._priors[own] > self._priors[rivals] + TIE
-        bounds = leads - _CAUTION * errors * is_preferred
+        bounds = leads - _CAUTION[self._foresight.is_proven] * errors * is_preferred
         best = int(np.argmax(bounds))
         return (int(rivals[best]), float(leads[best])) if bounds[best] > TIE else (own, 0.0)
 

@@ -1,17 +1,15 @@
 """Plays on from a state by the rollout policy (Ng Equations 2.20, 4.2 and 4.4)."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from rrl_ros.kernels import Floats, Longs, Words, inlined, kernel, scramble
+from rrl_ros.kernels import inlined, kernel
 from rrl_ros.learning.choice import choose
 from rrl_ros.learning.observation import is_open
 from rrl_ros.learning.q_function import Estimator
-from rrl_ros.learning.search.moves import Moves, make, offer, worth
-from rrl_ros.learning.search.sandbox import Sandbox, advance, state_digest
+from rrl_ros.learning.search.moves import offer, worth
+from rrl_ros.learning.search.sandbox import Sandbox, advance
 from rrl_ros.rddl.circuit import settle
-from rrl_ros.rddl.engine import is_terminal, set_state
+from rrl_ros.rddl.engine import is_terminal
 
 
 @kernel

@@ -56,10 +56,12 @@ class Searcher:
             has_policy and (settings.uct is None or settings.uct.informed), settings.dead_end_costs,
         )  # fmt: skip
         self._witness = Witness(task, planner.task, self.sandbox) if model else None
+        # Past a hidden fact nothing can be checked, and only a policy could know better.
+        checks = has_policy or not task.vocabulary.hidden
         self.method = (
             TreeSearch(self.sandbox, planner.estimators, settings.uct)
             if settings.uct
-            else CheckedSearch(self.sandbox, planner.estimators, random)
+            else CheckedSearch(self.sandbox, planner.estimators, random, checks=checks)
         )
         self._budget = Budget(settings, self._pace())
 

@@ -22,7 +22,7 @@ class Uct(Strict):
     leaf_mix: Share = 0.0
     """D: the Q-function's share in the value of a trial's last move in the tree."""
     reuse: bool = True
-    exploration: Annotated[float, Field(ge=0)] = 1.0
+    exploration: Annotated[float, Field(ge=0)] = 2.0
     """In standard deviations of the return."""
 
 

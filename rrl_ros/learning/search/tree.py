@@ -32,7 +32,8 @@ class Tree(NamedTuple):
     totals: Floats
     """N and W of each move."""
     spread: Floats
-    """Of the returns at the root."""
+    widest: Floats
+    """The spread of the returns at the root, and the greatest that it has been."""
     path: Ints
     rewards: Floats
     """The moves of a trial, and what each earned."""
@@ -49,7 +50,7 @@ def new_tree(sandbox: Sandbox) -> Tree:
     return Tree(
         np.zeros(2 * _NODE_LIMIT, np.uint64), np.zeros((2 * _NODE_LIMIT, 2), np.int32),
         np.zeros(2, np.int64), new_moves(sandbox, _MOVE_LIMIT),
-        np.zeros(_MOVE_LIMIT, np.int32), np.zeros(_MOVE_LIMIT), np.zeros(3),
+        np.zeros(_MOVE_LIMIT, np.int32), np.zeros(_MOVE_LIMIT), np.zeros(3), np.zeros(1),
         np.zeros(horizon, np.int32), np.zeros(horizon),
     )  # fmt: skip
 
@@ -147,7 +148,9 @@ def grow(
     engine, steps = sandbox.world.engine, 0
     for _ in range(trials):
         set_state(engine, origin)
-        scale = blend.exploration * spread_of(tree.spread)
+        # The returns grow alike as a move is favoured, and that must not end the exploring.
+        tree.widest[0] = max(tree.widest[0], spread_of(tree.spread) * (tree.spread[2] > 0))
+        scale = blend.exploration * (tree.widest[0] if tree.widest[0] else 1.0)
         depth, is_known = 0, True
         while is_known and depth < steps_left and is_open(sandbox.world):
             node, is_there = _find(tree, engine, steps_left - depth)

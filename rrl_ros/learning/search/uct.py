@@ -29,7 +29,7 @@ class TreeSearch:
         """Those of a state, the policy's first."""
         if not self._settings.reuse or is_crowded(self.tree):
             clear(self.tree)
-        self.tree.spread[:] = 0
+        self.tree.spread[:] = self.tree.widest[:] = 0
         set_state(self._sandbox.world.engine, origin)
         return range(
             *self.tree.spans[plant(self._sandbox, self._estimators, self.tree, steps_left)]

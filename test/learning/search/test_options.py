@@ -19,9 +19,9 @@ def test_evaluate_searches_with_a_policy_a_variant_a_model_or_nothing(ladder, tm
     (config := tmp_path / "search.yaml").write_text("rollouts: 300\nuct: {root_mix: 1}")
     (model := tmp_path / "model.rddl").write_text(LADDER.replace("0.6", "0.0"))
     for arguments, expected in (
-        ((*ladder, "--search-time", 0), 8),
+        ((*ladder, "--search-time", 0), 10),
         ((*ladder, "--search-rollouts", 300), 17.5),
-        ((*ladder, "--search-config", config, "--uct", "B"), 8),
+        ((*ladder, "--search-config", config, "--uct", "B"), 10),
         ((*ladder, "--search-rollouts", 300, "--model", model), 10),
         (("none", *ladder[1:], "--search-rollouts", 300), 17.5),
     ):

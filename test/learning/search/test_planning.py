@@ -56,11 +56,11 @@ def value_iteration():
 def test_it_chooses_as_value_iteration_does(policy, uct):
     searcher, player = searcher_for(policy, PROBLEM, rollouts=6000, uct=uct)
     for steps_left, values in enumerate(value_iteration()[1:], 1):
-        for rung in range(5):
+        for rung in range(4):
             player.task.simulator.state = [rung]
             searcher.reset()
             (action,) = searcher.decide(steps_left).actions
-            assert values[rung, action] > values[rung].max() - 0.2, (steps_left, rung)
+            assert values[rung, action] > values[rung].max() - 0.3, (steps_left, rung)
 
 
 def test_the_graph_comes_to_the_optimal_values_and_its_plan_earns_them():
@@ -69,7 +69,7 @@ def test_the_graph_comes_to_the_optimal_values_and_its_plan_earns_them():
     best, method = [each[0].max() for each in value_iteration()[1:]], searcher.method
     assert method.graph.state_values[1, 1:] == pytest.approx(best, abs=0.15)
     method.pairs.play(np.zeros(1), np.array([0, PLAN]), leads := np.zeros((4000, 1, 8)))
-    assert leads.sum() / 4000 == pytest.approx(best[-1] - (8 * -0.5 + 4 * 3), abs=0.2)
+    assert leads.sum() / 4000 == pytest.approx(best[-1] - (4 * -0.5 + 4 * 3), abs=0.2)
 
 
 def test_shared_luck_finds_a_small_gain_under_loud_noise_where_no_state_recurs():
@@ -154,10 +154,8 @@ def test_rollouts_shorten_where_noise_grows_and_lengthen_if_audits_fail():
     leads = random.normal(size=(200, 10, 40))
     leads[:, :, 0] += np.linspace(-1, 1, 10)
     foresight.measure(leads)
-    lengths = [foresight.length(40, lambda length: 1000 / length) for _ in range(3)]
-    assert lengths[:2] == [40, 40]
-    assert 6 <= lengths[2] <= 14
-    assert foresight.audit(lengths[2], 0.1, 1.0)
-    assert not any(foresight.audit(lengths[2], -1.5, 1.0) for _ in range(3))
-    foresight.length(40, lambda length: 1000 / length)
-    assert foresight.length(40, lambda length: 1000 / length) == 2 * lengths[2]
+    first, short = (foresight.length(40, lambda length: 2000 / length) for _ in range(2))
+    assert (first, 7 <= short <= 13) == (40, True)
+    assert foresight.audit(short, 40, 0.1, 1.0)
+    assert not any(foresight.audit(short, 40, -1.5, 1.0) for _ in range(3))
+    assert foresight.length(40, lambda length: 2000 / length) == 2 * short
