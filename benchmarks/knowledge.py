@@ -4,6 +4,7 @@ STUDY is dead_ends, situations, risks, variants, learned or continual. FOLDER ha
 of the thesis's domains. Each seed has a randomised copy of a problem, where there are copies.
 """
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,11 +14,12 @@ from common import SOURCES, learn, over_seeds, preset, problems, row, run, train
 
 from rrl_ros.learning.evaluation import evaluate
 from rrl_ros.learning.settings import DeadEnds, Intrinsic, Settings
+from rrl_ros.models.experiments import gather
+from rrl_ros.models.learner import learn_domain
 from rrl_ros.rddl.problem import Problem, load_problem
 
 DURING, FINAL, DEAD_ENDS = range(3)
 WITH_DEAD_ENDS = ("tt6", "ri2")
-LARGE = (*SOURCES, "sr1")
 RISKY = {
     "TriangleTireworld_MDP_ippc2014": 5, "Navigation_MDP_ippc2011": 5,
     "CrossingTraffic_MDP_ippc2011": 5,
@@ -26,6 +28,7 @@ VARIANTS = [
     "first_order", "mbfs_2", "mbfs", "ground", "ground_mbfs", "count", "count_approximated", "tde",
     "dowham", "t2g", "dyna", "tde_dyna", "tde_count_dyna", "tde_dowham_dyna",
 ]  # fmt: skip
+MODEL_BASED = ["mbfs", "dyna"]
 SITUATIONS = ["first_order", "lde", "lde_dt", "lde_fo", "lde_dt_fo"]
 
 
@@ -46,7 +49,10 @@ def table(
     job: Callable[[str, int], list], columns: tuple[str, ...], names: list[str],
     figures: tuple[int, ...] = (DURING, FINAL),
 ) -> None:  # fmt: skip
-    results = [over_seeds(partial(job, each)) for each in columns]
+    results = []
+    for column in columns:
+        results.append(over_seeds(partial(job, column)))
+        print(column, results[-1].mean(axis=0).round().tolist(), file=sys.stderr, flush=True)
     row("", *map(str.upper, columns))
     for place, name in enumerate(names):
         row(name, *(" / ".join(with_error(e[:, place, n]) for n in figures) for e in results))
@@ -110,7 +116,18 @@ def every_variant(name: str, seed: int) -> list[list[float]]:
 
 
 def variants() -> None:
-    table(every_variant, LARGE, [*VARIANTS, "tde, with ε-greedy"])
+    table(every_variant, (*SOURCES,), [*VARIANTS, "tde, with ε-greedy"])
+
+
+def with_a_learned_model(name: str, seed: int) -> list[list[float]]:
+    """From 500 transitions for each action, on the small problem."""
+    model = learn_domain(gather(problems(SOURCES[name], [seed + 1]), 500, (), seed=seed))
+    on = problems(name, [seed + 1])
+    return [measure(on, seed, preset(each, name), model=model) for each in MODEL_BASED]
+
+
+def learned() -> None:
+    table(with_a_learned_model, ("rc6", "rf2", "ri2"), [f"{e}, learned" for e in MODEL_BASED])
 
 
 def in_turn(name: str, seed: int) -> list[list[float]]:
@@ -126,4 +143,4 @@ def continual() -> None:
 
 
 if __name__ == "__main__":
-    run(dead_ends, situations, risks, variants, continual)
+    run(dead_ends, situations, risks, variants, learned, continual)
