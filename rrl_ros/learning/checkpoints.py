@@ -22,6 +22,7 @@ from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.storage import from_files, save, to_files
 from rrl_ros.learning.training import Point, Trained
 from rrl_ros.rddl.problem import Problem
+from rrl_ros.rddl.syntax import Domain
 
 _SECONDS_BETWEEN = 2.0
 _LARGEST_SHARE = 0.05
@@ -33,11 +34,11 @@ class Checkpoint:
 
     def __init__(
         self, out: Path, problems: list[Problem], settings: Settings, hidden: Collection[str],
-        seed: int, start: Policy | None,
+        seed: int, start: Policy | None, model: Domain | None = None,
     ) -> None:  # fmt: skip
         inputs = [
             *_essence(problems), settings, sorted(set(hidden)), seed, start and to_files(start)[0],
-            source_digest("rrl_ros.learning.training"),
+            model and [*_rules_of(model)], source_digest("rrl_ros.learning.training"),
         ]  # fmt: skip
         self.folder = out / f"checkpoint-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]}"
         self._file, self._due = self.folder / "run.npz", 0.0
@@ -84,11 +85,14 @@ class Checkpoint:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _essence(problems: list[Problem]) -> Iterator[object]:
-    """What the files say, but not where they are."""
-    domain = problems[0].domain
+def _rules_of(domain: Domain) -> Iterator[object]:
     yield domain.types, domain.cpfs, domain.reward, domain.constraints, domain.termination
     yield [replace(each, at=None) for each in domain.fluents.values()]
+
+
+def _essence(problems: list[Problem]) -> Iterator[object]:
+    """What the files say, but not where they are."""
+    yield from _rules_of(problems[0].domain)
     for instance in (each.instance for each in problems):
         yield instance.objects, instance.horizon, instance.concurrency
         yield [replace(each, at=None) for each in (*instance.non_fluents, *instance.initial_state)]

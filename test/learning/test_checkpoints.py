@@ -38,6 +38,7 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(settings, tmp_path):
     resumed = train(problems, settings, resume=checkpoint().read())
     assert (resumed.policy, str(resumed.curve)) == (whole.policy, str(whole.curve))
     assert Checkpoint(tmp_path, problems, settings, (), 1, None).read() is None
+    assert Checkpoint(tmp_path, problems, settings, (), 0, None, problems[0].domain).read() is None
     os.truncate(checkpoint().folder / "run.npz", 500)
     with pytest.raises(rrl_ros.InputError, match="damaged"):
         checkpoint().read()

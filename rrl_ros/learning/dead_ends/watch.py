@@ -99,7 +99,7 @@ class Watch:
             for each in revised(cases, known.get(owner, ()), generalise=self._settings.generalise)
         ]
         library.hold(found)
-        is_careful = library.book.daring[0] <= 0.5
+        is_careful = library.book.daring[0] < 0.5
         library.book.modes[Mode.DARES] = Danger.NONE if is_careful else Danger.RISKY
         self.situations = heeding(found, Danger.RISKY if is_careful else Danger.FATAL)
 
