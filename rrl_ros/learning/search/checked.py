@@ -10,10 +10,11 @@ from rrl_ros.kernels import Floats, Longs
 from rrl_ros.learning.choice import TIE
 from rrl_ros.learning.q_function import Estimator
 from rrl_ros.learning.search.budget import Budget
-from rrl_ros.learning.search.graph import clear, grow, is_full, new_graph, planned, plant
+from rrl_ros.learning.search.graph import NODES, clear, is_full, new_graph, planned
 from rrl_ros.learning.search.pairs import PLAN, Pairs, estimates
 from rrl_ros.learning.search.race import Race
 from rrl_ros.learning.search.sandbox import Sandbox
+from rrl_ros.learning.search.trials import grow, plant
 from rrl_ros.rddl.engine import set_state
 
 _GROWTH_SHARE = 0.55
@@ -86,14 +87,14 @@ class CheckedSearch:
 
     def _grow(self, origin: Floats, steps_left: int, budget: Budget, share: float) -> bool:
         """Whether the trials went deep, or else mostly met states that were known."""
-        graph, nodes = self.graph, self.graph.sizes[0]
+        graph, nodes = self.graph, self.graph.sizes[NODES]
         graph.depths[0] = 0
         budget.spend(
             "trials", share, 1, steps_left,
             lambda count: grow(self._sandbox, self._estimators, graph, origin, steps_left, count),
         )  # fmt: skip
         trials = budget.rollouts
-        is_deep = graph.depths[0] > _DEEP * trials or graph.sizes[0] - nodes < trials / 2
+        is_deep = graph.depths[0] > _DEEP * trials or graph.sizes[NODES] - nodes < trials / 2
         self._share = _GROWTH_SHARE if is_deep else _WANING * self._share
         return bool(is_deep)
 

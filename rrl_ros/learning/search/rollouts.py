@@ -43,7 +43,7 @@ def roll_out(
     sandbox: Sandbox, estimators: tuple[Estimator, ...], length: int, steps_left: int
 ) -> float:
     """The return of `length` steps, and then the best Q-value. From a dead end it goes on to the
-    horizon. It stops at a step whose outcome cannot be known, with the Q-value of that step.
+    horizon. It stops at a step whose outcome cannot be known.
     """
     world, options, total = sandbox.world, sandbox.options, 0.0
     for time in range(steps_left):

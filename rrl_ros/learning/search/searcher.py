@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Domain
 
 _TRIES = 4
+_FARTHEST = 200
+"""In steps. Beyond that, a decision's time would buy too few rollouts to tell anything."""
 
 
 class Verdict(NamedTuple):
@@ -44,6 +47,8 @@ class Searcher:
         """
         self._player, task = player, player.task
         problem = in_model(model, task.problem) if model else task.problem
+        instance = replace(problem.instance, horizon=min(problem.instance.horizon, _FARTHEST))
+        problem = Problem(problem.domain, instance)
         self.planner = planner = new_player(blinded(problem, task.vocabulary.hidden))
         has_policy = any(each.weights.any() for each in planner.estimators)
         simulator, random = planner.task.simulator, np.random.default_rng([seed, 5])
@@ -112,6 +117,7 @@ class Searcher:
     def decide(self, steps_left: int, barred: Sequence[int] = ()) -> Verdict:
         """`barred` actions are not taken, now or in any rollout."""
         self._budget.begin()
+        steps_left = min(steps_left, self.sandbox.world.engine.horizon)
         if set(barred) != set(np.flatnonzero(self.sandbox.barred)):
             self.sandbox.barred[:] = np.isin(range(len(self.sandbox.barred)), barred)
             self.reset()

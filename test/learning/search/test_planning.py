@@ -159,3 +159,10 @@ def test_rollouts_shorten_where_noise_grows_and_lengthen_if_audits_fail():
     assert foresight.audit(short, 40, 0.1, 1.0)
     assert not any(foresight.audit(short, 40, -1.5, 1.0) for _ in range(3))
     assert foresight.length(40, lambda length: 2000 / length) == 2 * short
+
+
+def test_a_horizon_of_any_length_is_searched_only_so_far():
+    endless = problem_of(LADDER.replace("horizon = 8", "horizon = 1000000").replace("0.6", "1.0"))
+    assert CLIMBER.agent_for(endless, search=Search(rollouts=500)).sample_action({"rung": 1}) == {
+        "leap": True
+    }
