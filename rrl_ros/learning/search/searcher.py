@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, random_stream
-from rrl_ros.learning.choice import TIE
 from rrl_ros.learning.episodes import Outcomes, Player
 from rrl_ros.learning.observation import is_open
 from rrl_ros.learning.search.budget import Budget
@@ -91,20 +90,26 @@ class Searcher:
     def play(self, random: np.random.Generator) -> Outcomes:
         """Guide the player through one episode."""
         player, simulator = self._player, self._player.task.simulator
-        decisions: list[tuple[Floats, Ints, int]] = []
+        decisions: list[tuple[Floats, int, int]] = []
         rewards: list[float] = []
 
         def note(steps_left: int, reward: float) -> None:
             rewards.append(reward)
             if self._witness and decisions:
-                before, taken, left_then = decisions.pop()
+                before, size, left_then = decisions.pop()
+                taken = player.options.chosen[1, :size]
                 self._witness.note(before, taken, simulator.state, reward, left_then - steps_left)
 
         def guide(steps_left: int, _: Ints, reward: float) -> Floats:
             note(steps_left, reward)
-            actions, values = self.decide(steps_left).actions, np.full(simulator.action_count, -1.0)
-            decisions.append((simulator.state, actions, steps_left))
-            values[NOOP], values[actions] = 0.0, 1.0
+            luck, values = player.options.stream.copy(), np.full(simulator.action_count, -1.0)
+            chosen, reason = self.decide(steps_left)
+            decisions.append((simulator.state, len(chosen), steps_left))
+            if reason:
+                values[NOOP], values[chosen] = 0.0, 1.0
+            else:  # the player chooses again, and breaks its ties as it would with no search
+                actions, own, _is_set = player.appraise()
+                values[actions], player.options.stream[:] = own, luck
             return values
 
         self.reset()
@@ -123,22 +128,24 @@ class Searcher:
             self.reset()
         actions, values, is_set = self._player.appraise()
         values[self.sandbox.barred[actions]] = -np.inf
-        by_action = np.full(len(self.sandbox.barred), -np.inf)
-        by_action[actions] = values
+        usual = actions[self._player.choose(len(actions), is_set)]
+        offered = set(actions[np.isfinite(values)].tolist())
         self.planner.task.simulator.state = origin = self._player.task.simulator.state
-        has_choice = np.isfinite(values).sum() > 1 and is_open(self.sandbox.world)
-        listed = self.method.list_moves(origin, steps_left) if has_choice else range(0)
-        moves = self.method.moves
+        if len(offered) < 2 or not is_open(self.sandbox.world):
+            return Verdict(usual)
+        moves, listed = self.method.moves, self.method.list_moves(origin, steps_left)
         sets = {move: moves.actions[moves.starts[move] : moves.starts[move + 1]] for move in listed}
-        rivals = [move for move in listed[1:] if np.isfinite(by_action[sets[move]]).all()]
         # A model may be wrong about what is legal, and it cannot judge a choice that it lacks.
-        least = -np.inf if is_set else values.max() - 2 * TIE
-        if not rivals or not (by_action[sets[listed[0]]] > least).all():
-            return Verdict(actions[self._player.choose(len(actions), is_set)])
-        move, lead = self.method.run(origin, listed[0], np.array(rivals), steps_left, self._budget)
-        if move == listed[0]:
-            return Verdict(sets[move].copy())
-        chosen, passed = (self._label(sets[each]) for each in (move, listed[0]))
+        usable = [move for move in listed if offered.issuperset(sets[move].tolist())]
+        same = (move for move in usable if sets[move].tolist() == usual.tolist())
+        own = next(same, listed.start if is_set else -1)  # a set may have an equal that is listed
+        if own not in usable or len(usable) < 2:
+            return Verdict(usual)
+        rivals = np.array([move for move in usable if move != own])
+        move, lead = self.method.run(origin, own, rivals, steps_left, self._budget)
+        if move == own:
+            return Verdict(usual)
+        chosen, passed = self._label(sets[move]), self._label(sets[own])
         evidence = f"in {self._budget.rollouts} rollouts, {chosen} led {passed} by {lead:.3g}"
         return Verdict(sets[move].copy(), f"search overrode the rules: {evidence}")
 

@@ -79,7 +79,8 @@ def test_shared_luck_finds_a_small_gain_under_loud_noise_where_no_state_recurs()
 
 
 def test_too_little_evidence_leaves_the_policy_alone():
-    assert mean_return(CLIMBER, PROBLEM, 5, rollouts=5) == mean_return(CLIMBER, PROBLEM, 5)
+    torn = liking(PROBLEM, climb=1.0, leap=1.0)
+    assert mean_return(torn, PROBLEM, 50, rollouts=2) == mean_return(torn, PROBLEM, 50)
 
 
 @METHODS
