@@ -45,6 +45,11 @@ def changed(settings: Settings, **changes: object) -> Settings:
     return settings.model_copy(update=changes)
 
 
+def short(variant: str, name: str) -> Settings:
+    """The chapter's claims are about the speed of learning, which a short run shows."""
+    return changed(preset(variant, name), episodes=1000)
+
+
 def table(
     job: Callable[[str, int], list], columns: tuple[str, ...], names: list[str],
     figures: tuple[int, ...] = (DURING, FINAL),
@@ -84,7 +89,7 @@ def dead_ends() -> None:
 
 
 def every_situation(name: str, seed: int) -> list[list[float]]:
-    settings = [preset(each, name) for each in SITUATIONS]
+    settings = [short(each, name) for each in SITUATIONS]
     settings.append(changed(settings[-1], dead_ends=DeadEnds(generalise=False, daring=0)))
     return [measure(problems(name, [seed + 1]), seed, each) for each in settings]
 
@@ -109,7 +114,7 @@ def risks() -> None:
 
 
 def every_variant(name: str, seed: int) -> list[list[float]]:
-    settings = [preset(each, name) for each in VARIANTS]
+    settings = [short(each, name) for each in VARIANTS]
     td = settings[0].td.model_copy(update={"intrinsic": Intrinsic(policy="epsilon_greedy")})
     settings.append(changed(settings[0], td=td))
     return [measure(problems(name, [seed + 1]), seed, each) for each in settings]
@@ -123,7 +128,7 @@ def with_a_learned_model(name: str, seed: int) -> list[list[float]]:
     """From 500 transitions for each action, on the small problem."""
     model = learn_domain(gather(problems(SOURCES[name], [seed + 1]), 500, (), seed=seed))
     on = problems(name, [seed + 1])
-    return [measure(on, seed, preset(each, name), model=model) for each in MODEL_BASED]
+    return [measure(on, seed, short(each, name), model=model) for each in MODEL_BASED]
 
 
 def learned() -> None:
@@ -133,12 +138,11 @@ def learned() -> None:
 def in_turn(name: str, seed: int) -> list[list[float]]:
     copies = np.random.default_rng(seed).permutation(20)[:10] + 1
     settings = [preset(each, name) for each in ("ground", "first_order", "ensemble_sum", "tde")]
-    settings.append(Settings(episodes=3000))
     return [measure(problems(name, copies), seed, changed(e, continual=True)) for e in settings]
 
 
 def continual() -> None:
-    names = ["ground", "first_order", "ensemble_sum", "continual", "default"]
+    names = ["ground", "first_order", "ensemble_sum", "continual"]
     table(in_turn, ("rc6", "rf2", "ri2"), names)
 
 
