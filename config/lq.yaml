@@ -56,3 +56,9 @@ td:                        # Ng 2022, Table 3.1
   tau: 5                   # features admitted in one step, in % of the base features
   threshold: 0.01          # ξ; τ-iFDD+ raises it as needed
   most_discovered: 300     # for each action
+
+gk:                        # for --method gk only
+  imagined_episodes:       # of each training in the model; if empty, by the problems' size
+  transitions: 1000        # the most for each action that the model is learned from
+  dead_ends: true          # learn from dead ends, even if `dead_ends` above is empty
+  search_rollouts:         # for each real decision; if empty, it does not search

@@ -10,6 +10,7 @@ from rrl_ros.documents import Document, Share, Strict
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.files import bundled
 from rrl_ros.learning.contexts import ContextName
+from rrl_ros.learning.gk.settings import Gk
 from rrl_ros.learning.inference.knowledge import Knowledge, faults_in
 from rrl_ros.rddl.problem import Problem
 
@@ -104,6 +105,7 @@ class Settings(Strict):
     knowledge: Knowledge = Knowledge()
     natural: Natural = Natural()
     td: Td = Td()
+    gk: Gk = Gk()
 
 
 def read_settings(name: Path, problem: Problem, hidden: Collection[str]) -> Settings:
