@@ -2,7 +2,7 @@ import sys
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,21 +18,36 @@ from rrl_ros.cli.common import (
     progress_bar,
     report,
 )
+from rrl_ros.errors import InputError, Location
+
+if TYPE_CHECKING:
+    from rrl_ros.learning.checkpoints import Checkpoint
+    from rrl_ros.learning.policy import Policy
+    from rrl_ros.learning.settings import Settings
+    from rrl_ros.learning.training import Trained
+    from rrl_ros.rddl import syntax
+    from rrl_ros.rddl.problem import Problem
 
 
 class Method(StrEnum):
     LQ = "lq"
+    GK = "gk"
 
 
 def train(
     domain: Domain,
     instances: Instances,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the policy.")],
-    method: Annotated[Method, typer.Option(help="The learner.")] = Method.LQ,
+    method: Annotated[
+        Method, typer.Option(help="gk learns a model, and so needs far fewer real episodes.")
+    ] = Method.LQ,
     episodes: Annotated[
         int | None, typer.Option(min=1, max=EPISODE_LIMIT, help="Over all instances together.")
     ] = None,
     init: Annotated[Path | None, typer.Option(help="A policy to go on from.")] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="A domain that is known to be the model, for gk or Dyna.")
+    ] = None,
     hide: Hide = None,
     config: Annotated[
         Path | None, typer.Option(help="Settings as in config/lq.yaml, or a preset such as ground.")
@@ -41,9 +56,13 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Learn a policy that fits every instance of a domain. If stopped, run it again to resume."""
-    from rrl_ros.learning import storage, training
-    from rrl_ros.learning.checkpoints import Checkpoint
+    from rrl_ros.files import write_atomically
+    from rrl_ros.learning import storage
+    from rrl_ros.learning.gk.generalised import train_generalised
     from rrl_ros.learning.settings import Settings, read_settings
+    from rrl_ros.rddl.catalog import find_domain
+    from rrl_ros.rddl.domain_writer import domain_text
+    from rrl_ros.rddl.parser import read
     from rrl_ros.rddl.problem import load_problems
     from rrl_ros.reports import curves
 
@@ -51,34 +70,82 @@ def train(
     hidden = hidden_names(hide)
     settings = read_settings(config, problems[0], hidden) if config else Settings()
     settings = settings.model_copy(update={"episodes": episodes or settings.episodes})
+    known = read(find_domain(model)).domain() if model else None
+    _check_method(method, settings, model, config)
     out.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no training
-    checkpoint = Checkpoint(out, problems, settings, hidden, seed, start)
-    if resume := checkpoint.read():
-        print(f"Resuming after {resume.episodes:,} episodes.", file=sys.stderr)
-
-    def keep(run: training.Trained) -> None:
-        if checkpoint.write(run):
-            curves.write_table(run.curve, checkpoint.folder)
-
-    began = time.perf_counter()
-    try:
-        with progress_bar("Training") as progress:
-            trained = training.train(
-                problems, settings, hidden=hidden, seed=seed, start=start, resume=resume,
-                inferred=lambda known: print(knowledge_text(known), file=sys.stderr),
-                progress=progress, checkpoint=keep,
-            )  # fmt: skip
-    except KeyboardInterrupt:
-        if checkpoint.folder.is_dir():
-            print(
-                f"Run the same command to resume. Best so far: {checkpoint.folder}", file=sys.stderr
-            )
-        raise
+    resumable, began = _Resumable(out, hidden), time.perf_counter()
+    if method == Method.GK:
+        trained, learned = train_generalised(
+            problems, settings, hidden=hidden, seed=seed, start=start, known=known, dyna=resumable,
+            progress=lambda played, _, mean: _say(f"{played:,} real episodes; return {mean:.1f}"),
+        )  # fmt: skip
+        if not known:
+            remark = f"Learned by `rrl train --method gk` from {trained.steps:,} transitions."
+            write_atomically(out / "learned_model.rddl", domain_text(learned, remark))
+    else:
+        trained = resumable(problems, settings, seed=seed, start=start, model=known)
     seconds = time.perf_counter() - began
     storage.save(trained.policy, out)
     curves.write_table(trained.curve, out)
     curves.write_picture(trained.curve, out)
-    checkpoint.remove()
+    resumable.forget()
     report(
         {"episodes": trained.episodes, "steps": trained.steps, "seconds": seconds}, as_json=as_json
     )
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _check_method(
+    method: Method, settings: "Settings", model: Path | None, config: Path | None
+) -> None:
+    if method == Method.GK:
+        return
+    if settings.gk != type(settings.gk)():
+        raise InputError("the `gk` settings count only with --method gk", Location(config or ""))
+    if model and not (settings.td.mbfs or settings.td.dyna):
+        raise InputError("--model needs --method gk, or settings with MBFS or Dyna")
+
+
+class _Resumable:
+    """Trains with checkpoints. Under gk it is called for each policy that is trained in a model:
+    the real episodes are quick to simulate again.
+    """
+
+    def __init__(self, out: Path, hidden: list[str]) -> None:
+        self._out, self._hidden, self._checkpoints = out, hidden, list["Checkpoint"]()
+
+    def __call__(
+        self, problems: list["Problem"], settings: "Settings", *, seed: int,
+        start: "Policy | None", model: "syntax.Domain | None" = None,
+    ) -> "Trained":  # fmt: skip
+        from rrl_ros.learning import training
+        from rrl_ros.learning.checkpoints import Checkpoint
+        from rrl_ros.reports import curves
+
+        checkpoint = Checkpoint(self._out, problems, settings, self._hidden, seed, start, model)
+        self._checkpoints.append(checkpoint)
+        if resume := checkpoint.read():
+            _say(f"Resuming after {resume.episodes:,} episodes.")
+
+        def keep(run: training.Trained) -> None:
+            if checkpoint.write(run):
+                curves.write_table(run.curve, checkpoint.folder)
+
+        try:
+            with progress_bar("Training") as progress:
+                return training.train(
+                    problems, settings, hidden=self._hidden, seed=seed, start=start, model=model,
+                    resume=resume, inferred=lambda known: _say(knowledge_text(known)),
+                    progress=progress, checkpoint=keep,
+                )  # fmt: skip
+        except KeyboardInterrupt:
+            if checkpoint.folder.is_dir():
+                _say(f"Run the same command to resume. Best so far: {checkpoint.folder}")
+            raise
+
+    def forget(self) -> None:
+        for each in self._checkpoints:
+            each.remove()

@@ -40,8 +40,11 @@ def evaluate(
     random, parts, goals = np.random.default_rng([seed, 3]), [], []
     mishaps: Counter[str] = Counter()
     played, seconds = 0, 0.0
+    # Its own goals come from a learned model, and are no measure of what it achieves.
+    is_guessing, hidden = policy.method == "gk", policy.vocabulary.hidden_in(problems[0].domain)
+    judge = infer_vocabulary(problems, hidden) if is_guessing else None
     for problem in problems:
-        player = policy.player(problem)
+        player = policy.player(problem, judge)
         player.play(0, random)  # loads the kernels, which is no part of a decision
         goals.append(len(player.task.world.goals))
         searcher = Searcher(player, policy.player, search, seed, model) if search else None

@@ -9,7 +9,6 @@ import numpy as np
 
 from rrl_ros.errors import InputError
 from rrl_ros.kernels import Floats, Ints, inlined, starts_of
-from rrl_ros.learning.inference.actions import advice_for
 from rrl_ros.learning.inference.knowledge import faults_in
 from rrl_ros.learning.vocabulary import DOING_NOTHING, Vocabulary
 from rrl_ros.logic.concept_table import Edges
@@ -61,27 +60,33 @@ def slot_of(positions: tuple[int, ...]) -> int:
 class Task:
     """A problem, compiled together with all that a vocabulary reads of it."""
 
-    def __init__(self, problem: Problem, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, problem: Problem, vocabulary: Vocabulary, judge: Vocabulary | None = None
+    ) -> None:
+        """Episodes are scored by the goals and dead ends of `judge`, if there is one."""
         vocabulary.check_fits(problem)
         self.problem, self.vocabulary = problem, vocabulary
-        known = vocabulary.knowledge
+        known, judge = vocabulary.knowledge, judge or vocabulary
         for _, cause in faults_in(known, problem, vocabulary.hidden):
             raise InputError(f"the policy does not fit this problem: {cause}", problem.instance.at)
-        terminal, dead_end = (
-            parse_formula(each or "false") for each in (known.terminal, known.dead_end)
-        )
+        endings = (known.terminal, known.dead_end, judge.knowledge.dead_end)
+        *resting, dead_end = (parse_formula(each or "false") for each in endings)
         domain = problem.domain
         scoring = [
             (expr, goal.variables)
-            for goal in vocabulary.goals
+            for goal in judge.goals
             for expr in (goal.achieved, goal.given, at_step(goal.given, domain, primed=True))
         ]
-        endings = [(any_of([terminal, dead_end]), ()), (dead_end, ())]
         self.simulator = simulator = Simulator(
             problem,
-            hidden=[name for name in vocabulary.hidden if name in domain.fluents],
-            probes=[*vocabulary.definitions.values(), *scoring, *endings],
-            advice=advice_for(problem, vocabulary.hidden),
+            hidden=vocabulary.hidden_in(domain),
+            probes=[
+                *vocabulary.definitions.values(),
+                *scoring,
+                (any_of(resting), ()),
+                (dead_end, ()),
+            ],
+            advice=vocabulary.advice_in(problem),
         )
         self._nodes = dict(zip(vocabulary.definitions, simulator.probes, strict=False))
         scores = [*map(np.ravel, simulator.probes[len(self._nodes) : -2])]

@@ -46,8 +46,8 @@ class Policy:
     def _encodings(self) -> list[Encoding]:
         return [Encoding(each, self.vocabulary) for each in self.approximations]
 
-    def player(self, problem: Problem) -> Player:
-        task = Task(problem, self.vocabulary)
+    def player(self, problem: Problem, judge: Vocabulary | None = None) -> Player:
+        task = Task(problem, self.vocabulary, judge)
         if heeded := [each for each in self.dead_ends if each.heeded]:
             task.caution = Library(task, heeded).caution(task)
         estimators = tuple(each.estimator(task) for each in self._encodings)

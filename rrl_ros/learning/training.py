@@ -167,7 +167,7 @@ def _tasks(
 ) -> list[Task]:
     if start:
         start.vocabulary.check_domain(problems[0].domain)
-        hidden = {*hidden, *(e for e in start.vocabulary.hidden if e in problems[0].domain.fluents)}
+        hidden = {*hidden, *start.vocabulary.hidden_in(problems[0].domain)}
     elif settings.carry != "all":
         raise InputError(f"`carry: {settings.carry}` needs a policy to start from: give --init")
     vocabulary = infer_vocabulary(problems, hidden, settings.knowledge)

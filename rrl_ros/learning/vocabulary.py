@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from rrl_ros.errors import InputError
+from rrl_ros.learning.inference.actions import advice_for, check_advice
 from rrl_ros.learning.inference.goals import Goal, as_goal
 from rrl_ros.learning.inference.knowledge import Knowledge, infer_knowledge
 from rrl_ros.logic.concepts import Sort
@@ -28,7 +29,7 @@ from rrl_ros.rddl.syntax import (
     atom,
     operation,
 )
-from rrl_ros.rddl.typecheck import NUMBERS
+from rrl_ros.rddl.typecheck import NUMBERS, TypeChecker
 
 Signature = tuple[str, ...]
 Signatures = dict[str, Signature]
@@ -50,6 +51,10 @@ class Vocabulary:
     knowledge: Knowledge
     atoms: tuple[Ground, ...] = ()
     """The facts about particular objects that a ground approximation reads."""
+    advice: tuple[str, ...] = ()
+    """When each action was of any use, in a model that the policy was trained in. It has never had
+    the choice of one elsewhere.
+    """
 
     @cached_property
     def goals(self) -> list[Goal]:
@@ -169,6 +174,20 @@ class Vocabulary:
                 if found.get(name) != types:
                     cause = f"the policy was trained on another domain: they differ in '{name}'"
                     raise InputError(cause, domain.at)
+
+    def hidden_in(self, domain: Domain) -> list[str]:
+        return [each for each in self.hidden if each in domain.fluents]
+
+    def advice_in(self, problem: Problem) -> list[Expr]:
+        """Preconditions for the agent alone: the problem's own advice, and the model's."""
+        checker = TypeChecker(problem.domain, problem.instance.objects)
+        try:
+            kept = [checker.expect(parse_formula(e), "bool", "advice", {}) for e in self.advice]
+            check_advice(kept, problem.domain, self.hidden)
+        except InputError as error:
+            cause = f"the policy's advice does not fit this problem: {error.cause}"
+            raise InputError(cause, problem.instance.at) from None
+        return [*advice_for(problem, self.hidden), *kept]
 
     def check_fits(self, problem: Problem) -> None:
         self.check_domain(problem.domain)

@@ -4,15 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Ints, kernel
-from rrl_ros.models.history import History, Step
-from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Engine, set_state, step
+from rrl_ros.models.history import History
+from rrl_ros.models.predictions import is_legality_right, prediction
 from rrl_ros.rddl.problem import Problem, check_problem
 from rrl_ros.rddl.simulator import Simulator
 from rrl_ros.rddl.syntax import Domain
-
-_GLANCE, _DRAWS = 100, 1000
-"""A step that has the same outcome in a glance is taken to have no other."""
 
 
 def accuracy_of(
@@ -29,46 +25,12 @@ def accuracy_of(
             legality.append(is_legality_right(learned, each))
             if each.refused:
                 continue
-            chance, reward = prediction(learned, each)
+            chance, is_right = prediction(learned, each)
             distances += [abs(chance - prediction(true, each)[0])] if true else []
-            rewards += (
-                [] if np.isnan(each.reward) else [np.isclose(reward, each.reward, 1e-4, 1e-6)]
-            )
+            rewards += [] if np.isnan(each.reward) else [is_right]
     found: dict[str, list] = {
         "variational_distance": distances,
         "rewards_right": rewards,
         "legality_right": legality,
     }
     return {key: float(np.mean(each)) if each else None for key, each in found.items()}
-
-
-def is_legality_right(model: Simulator, seen: Step) -> bool:
-    model.state = seen.state
-    legal = {*model.legal_actions().tolist(), NOOP}
-    if seen.legal is None:
-        return legal.issuperset(seen.actions.tolist()) != seen.refused
-    return legal == {*seen.legal.tolist(), NOOP}
-
-
-def prediction(model: Simulator, seen: Step, draws: int = _DRAWS) -> tuple[float, float]:
-    """The chance of the next state, by sampling, and the reward that goes with it."""
-    found = _predict(model.engine, seen.state, seen.actions, seen.next_state, draws)
-    model.check_defined()
-    return found
-
-
-@kernel
-def _predict(
-    engine: Engine, state: Floats, actions: Ints, seen: Floats, draws: int
-) -> tuple[float, float]:
-    hits, reward = 0, 0.0
-    for draw in range(draws):
-        set_state(engine, state)
-        earned, is_hit = step(engine, actions), True
-        for variable in range(len(seen)):
-            is_hit &= abs(engine.circuit.values[FIRST_STATE + variable] - seen[variable]) < 1e-6
-        reward = earned if is_hit or not hits else reward
-        hits += is_hit
-        if hits == draw + 1 == _GLANCE:
-            return 1.0, reward
-    return hits / draws, reward

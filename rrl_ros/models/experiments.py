@@ -39,12 +39,13 @@ def gather(
 
 
 def _rearranged(problem: Problem, random: np.random.Generator) -> Problem:
-    """About half of the Boolean non-fluents get their objects shuffled. Graphs stay as they are."""
+    """Shuffles the objects of Boolean relations, and of half the properties. Graphs stay."""
 
     def shuffles() -> Iterator[tuple[str, list[dict[str, str]]]]:
         for fluent in problem.domain.of_kind(Kind.NON_FLUENT):
             types = fluent.parameters
-            if fluent.range == "bool" and len(set(types)) == len(types) and random.random() < 0.5:
+            is_drawn = len(types) > 1 or random.random() < 0.5
+            if fluent.range == "bool" and len(set(types)) == len(types) and is_drawn:
                 own = [problem.objects[each] for each in types]
                 yield (
                     fluent.name,

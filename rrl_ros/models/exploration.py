@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints
-from rrl_ros.models.environment import LONGEST_EPISODE, BlackBox
+from rrl_ros.models.environment import LONGEST_EPISODE, Behaviour, BlackBox
 from rrl_ros.models.history import Step
 from rrl_ros.models.situations import Situations
 
@@ -38,7 +38,7 @@ class Visits:
 
 class Explorer:
     def __init__(self, box: BlackBox, visits: Visits, random: np.random.Generator) -> None:
-        self.box, self._visits, self._random = box, visits, random
+        self._box, self._visits, self._random = box, visits, random
         self._situations = Situations(box.history)
         self._routes: tuple[dict[int, list[Ints]], ...] = ({}, {})
         """The shortest known way to each situation of an object, and to each kind of outcome."""
@@ -52,7 +52,11 @@ class Explorer:
             aim = [*routes][self._drawn(np.array([self._visits.aims[each] for each in routes]))]
             self._visits.aims[aim] += 1
             self._route, self._detours = deque(routes[aim]), 0
-        self.note(steps := self.box.play(self._behave, len(self._route) + beyond))
+        return self.follow(self._behave, len(self._route) + beyond)
+
+    def follow(self, behaviour: Behaviour, longest: int = LONGEST_EPISODE) -> list[Step]:
+        """An episode that another leads, and whose routes it notes."""
+        self._note(steps := self._box.play(behaviour, longest))
         return steps
 
     def _behave(self, state: Floats, legal: Ints) -> Ints | None:
@@ -63,7 +67,10 @@ class Explorer:
         return self.least_tried(state, legal)
 
     def least_tried(self, state: Floats, legal: Ints) -> Ints | None:
-        if self.box.history.problem.instance.concurrency != 1 and self._random.random() < _TOGETHER:
+        if (
+            self._box.history.problem.instance.concurrency != 1
+            and self._random.random() < _TOGETHER
+        ):
             return None
         if np.array_equal(state, self._last[0]):
             self._visits.actions[self._last[1]] += _IN_VAIN
@@ -81,7 +88,7 @@ class Explorer:
         odds = ((1.0 + visits) ** -2).cumsum()
         return int(odds.searchsorted(self._random.random() * odds[-1]))
 
-    def note(self, steps: list[Step]) -> None:
+    def _note(self, steps: list[Step]) -> None:
         """Of a whole episode. A route leaves out the steps that led in a circle."""
         route, met = list[Ints](), set[int]()
         passed = [each.state.tobytes() for each in steps[:1]]

@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
 @dataclass
 class History:
-    """The steps in one instance. `problem` knows neither the dynamics nor what is hidden."""
+    """The steps in one instance. `problem` has its declarations, and none of its dynamics."""
 
     problem: Problem
     hidden: Collection[str] = ()
@@ -44,18 +44,14 @@ class History:
     def blank(cls, domain: Domain, instance: Instance, hidden: Collection[str] = ()) -> "History":
         problem = check_problem(declarations_of(domain), instance)
         check_hidden(domain, hidden)
-        visible = [each for each in instance.non_fluents if each.fluent not in hidden]
-        history = cls(replace(problem, instance=replace(instance, non_fluents=visible)), hidden)
         if (size := problem.size_of(Kind.STATE, Kind.ACTION)) > VARIABLE_LIMIT:
             cause = f"this has {size:,} state variables and actions; learn a model from instances "
             raise InputError(cause + f"with at most {VARIABLE_LIMIT:,}", instance.at)
-        return history
+        return cls(problem, hidden)
 
     @cached_property
     def names(self) -> Names:
-        domain = self.problem.domain
-        fluents = {name: each for name, each in domain.fluents.items() if name not in self.hidden}
-        return Simulator(replace(self.problem, domain=replace(domain, fluents=fluents))).names
+        return Simulator(self.problem).names
 
 
 def load_histories(
@@ -75,7 +71,9 @@ def declarations_of(domain: Domain) -> Domain:
     kept = domain.of_kind(Kind.NON_FLUENT, Kind.STATE, Kind.ACTION)
     for each in kept:
         if each.kind == Kind.ACTION and each.range == "int":
-            raise InputError(f"cannot learn a model with the int action '{each.name}'", each.at)
+            raise InputError(
+                f"a model takes Boolean and enum actions, and '{each.name}' is int", each.at
+            )
         if each.kind == Kind.STATE and domain.types.get(each.range, ()) is None:
             raise InputError(f"cannot learn how '{each.name}' changes: it is an object", each.at)
     cpfs = {

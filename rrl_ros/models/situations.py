@@ -29,8 +29,9 @@ class Situations:
         self._marks = np.zeros((3, world + 1), np.uint64)
         """Bits for the roles that non-fluents give each, for all its own, and for its partners'."""
         for given in history.problem.instance.non_fluents:
+            is_true = given.value is True and given.fluent not in history.hidden
             for thing, role, _ in roles_in(Ground(given.fluent, given.objects)):
-                self._marks[0, thing] |= np.uint64((given.value is True) << role)
+                self._marks[0, thing] |= np.uint64(is_true << role)
         roles = [(n, *role) for n, each in enumerate(names.variables) for role in roles_in(each)]
         self._roles = np.array(roles, np.int64).reshape(-1, 4)
         kinds = [*dict.fromkeys((action.name, value) for action, value in names.settings)]

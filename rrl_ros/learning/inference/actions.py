@@ -6,6 +6,7 @@ those actions out spares a learner most of its exploration.
 
 from collections.abc import Collection, Iterator
 
+from rrl_ros.errors import InputError
 from rrl_ros.learning.inference.rewards import Term, needs_an_action, terms_of
 from rrl_ros.rddl.constraints import possibly, split_constraints
 from rrl_ros.rddl.formulas import (
@@ -49,6 +50,13 @@ def advice_for(problem: Problem, hidden: Collection[str]) -> list[Expr]:
         for each, effect in effects.items()
         if effect != ALWAYS
     ]
+
+
+def check_advice(advice: list[Expr], domain: Domain, hidden: Collection[str]) -> None:
+    for part in (part for each in advice for part in conjuncts(each)):
+        guard = _guard(*part, domain)
+        if not (guard and is_observable(guard[1], domain, hidden)):
+            raise InputError("it must say what visible condition one action needs")
 
 
 def stuck(problem: Problem, hidden: Collection[str]) -> Expr:
