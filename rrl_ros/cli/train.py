@@ -89,9 +89,8 @@ def train(
     curves.write_table(trained.curve, out)
     curves.write_picture(trained.curve, out)
     resumable.forget()
-    report(
-        {"episodes": trained.episodes, "steps": trained.steps, "seconds": seconds}, as_json=as_json
-    )
+    counts = {"episodes": trained.episodes, "steps": trained.steps, "dead_ends": trained.dead_ends}
+    report(counts | {"seconds": seconds}, as_json=as_json)
 
 
 def _say(text: str) -> None:

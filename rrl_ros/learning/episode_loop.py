@@ -60,7 +60,7 @@ def _begin(world: World, habit: Habit, options: Options, seed: np.uint64, horizo
 
 
 @inlined
-def _progress(world: World) -> tuple[int, bool]:
+def progress_in(world: World) -> tuple[int, bool]:
     """The goals achieved, and whether the episode is lost."""
     values, achieved = world.engine.circuit.values, 0
     for node in world.goals:
@@ -144,11 +144,11 @@ def play_episodes(
                 earned, discount, is_pending = 0.0, 1.0, True
                 outcomes.decisions[episode] += 1
                 guidance.pending[1] = size
-            achieved, was_lost = _progress(world)
+            achieved, was_lost = progress_in(world)
             reward = step(engine, options.chosen[1, :size])
             if lookahead is not None:
                 remember(lookahead, world, options.chosen[1, :size], reward)
-            now_achieved, is_lost = _progress(world)
+            now_achieved, is_lost = progress_in(world)
             if is_lost and not was_lost:
                 note_dead_end(options.caution)
             worth = habit.reward_share * reward + habit.goal_bonus * (now_achieved - achieved)
@@ -157,7 +157,7 @@ def play_episodes(
             outcomes.returns[episode] += reward
             outcomes.promptness[episode] += reward * (1 - time / horizon)
             outcomes.steps[episode] += 1
-        outcomes.goals[episode], outcomes.dead_ends[episode] = _progress(world)
+        outcomes.goals[episode], outcomes.dead_ends[episode] = progress_in(world)
         if learners is not None:
             end_episode(learners)
         if motivation is not None:

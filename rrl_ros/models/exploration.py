@@ -3,7 +3,7 @@ been tried least (after Ecoffet et al. 2021).
 """
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,6 +40,8 @@ class Explorer:
     def __init__(self, box: BlackBox, visits: Visits, random: np.random.Generator) -> None:
         self._box, self._visits, self._random = box, visits, random
         self._situations = Situations(box.history)
+        self.screen: Callable[[Floats, Ints], Ints] = lambda state, legal: legal
+        """Leaves those of the legal actions that it may try."""
         self._routes: tuple[dict[int, list[Ints]], ...] = ({}, {})
         """The shortest known way to each situation of an object, and to each kind of outcome."""
         self._last = np.empty(0), 0
@@ -56,7 +58,8 @@ class Explorer:
 
     def follow(self, behaviour: Behaviour, longest: int = LONGEST_EPISODE) -> list[Step]:
         """An episode that another leads, and whose routes it notes."""
-        self._note(steps := self._box.play(behaviour, longest))
+        steps = self._box.play(lambda now, legal: behaviour(now, self.screen(now, legal)), longest)
+        self._note(steps)
         return steps
 
     def _behave(self, state: Floats, legal: Ints) -> Ints | None:

@@ -3,7 +3,7 @@ longer worth their price.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,24 @@ class _Fit:
         for each in [each for each in terms if each not in costs]:
             again = self._extended(_without(terms, each), each.shortened())
             terms = max(terms, self._thinned(again, costs), key=self.score)
-        return self._without_offset(self._thinned(terms))
+        return self._without_refund(self._without_offset(self._thinned(terms)))
+
+    def _without_refund(self, terms: list[Term]) -> list[Term]:
+        """A prize that a flag takes back is a prize that the flag stops. Goals are read from the
+        reward, and the first wording would make it a goal to keep the flag down.
+        """
+        weights, errors = self.solved(terms)
+        for (prize, gain), (flag, loss) in permutations(zip(terms, weights, strict=True), 2):
+            if (
+                prize.axes == flag.axes
+                and len(flag.conjunction) == 1
+                and gain / 2 > abs(gain + loss)
+            ):
+                stopped = prize._replace(conjunction=(*prize.conjunction, flag.conjunction[0] ^ 1))
+                other = [stopped if each == prize else each for each in terms]
+                if np.allclose(self.solved(other)[1], errors, atol=1e-6):
+                    return self._thinned(other)
+        return terms
 
     def _without_offset(self, terms: list[Term]) -> list[Term]:
         """To count what is false and add an offset fits as well as to count what is true, but only

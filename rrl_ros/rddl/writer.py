@@ -128,7 +128,7 @@ def joined_operands(expr: Operation) -> Iterator[tuple[str, Expr, str]]:
             isinstance(each, Constant | Variable | Atom)
             or _is_operation(each, *DISTRIBUTIONS)
             or (_is_operation(each, "~") and expr.operator in ("^", "|", "=>"))
-            or (_is_operation(each, "-") and expr.operator == "*" and not place)
+            or (_is_operation(each, "-") and expr.operator in ("*", "+") and not place)
         )
         yield (sign, each, "") if is_tight else (f"{sign}[", each, "]")
 

@@ -99,6 +99,21 @@ def test_a_constant_is_not_confused_with_a_count_of_objects(reward):
     assert accuracy(learned([problem_of(text)]), [problem_of(larger)])["rewards_right"] == 1
 
 
+def test_a_prize_that_is_paid_once_is_not_worded_as_a_prize_and_a_penalty():
+    problem = problem_of("""
+    domain once {
+        pvariables {
+            there : { state-fluent, bool, default = false };
+            paid : { state-fluent, bool, default = false };
+            go : { action-fluent, bool, default = false };
+        };
+        cpfs { there' = there | go ^ Bernoulli(0.5); paid' = there; };
+        reward = if (paid) then 0 else if (there) then 100 else -1;
+    }
+    instance short { horizon = 8; }""")
+    assert formula_text(learned([problem]).reward) == "-1 + [101 * [there ^ ~paid]] + paid"
+
+
 def test_enums_numbers_and_termination_carry_over_to_a_larger_instance():
     model = learned([ring(4)])
     assert_good(accuracy(model, [ring(7)]))

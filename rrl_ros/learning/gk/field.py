@@ -1,16 +1,19 @@
 """Real episodes in one instance. Whatever the agent foresees there comes from a model."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints
 from rrl_ros.learning.agent import Agent
+from rrl_ros.learning.policy import Policy
 from rrl_ros.models.environment import BlackBox
 from rrl_ros.models.exploration import Explorer, Visits
 from rrl_ros.models.history import Step
 from rrl_ros.models.predictions import most_promising
+from rrl_ros.rddl.engine import NOOP
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
@@ -40,6 +43,21 @@ class Field:
         self.model: Simulator | None = None
         self.agent: Agent | None = None
         self._number, self._turn = number, 0
+
+    def heed(self, policy: Policy) -> None:
+        """Exploring keeps out of its dead-end situations too, unless every action is in one."""
+        unadvised = replace(policy, vocabulary=replace(policy.vocabulary, advice=()))
+        lookout = unadvised.player(self.history.problem)
+
+        def screen(state: Floats, legal: Ints) -> Ints:
+            if not (caution := lookout.task.caution):
+                return legal
+            lookout.task.simulator.state = state
+            lookout.appraise()
+            dangers = caution.dangers[legal]
+            return legal[dangers <= min(dangers[legal != NOOP], default=0)]
+
+        self._explorer.screen = screen
 
     def play(self) -> Episode:
         """The ways to play take turns, as they become possible."""

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from rrl_ros.learning.episode_loop import progress_in
 from rrl_ros.learning.gk.field import Episode, Field
 from rrl_ros.learning.gk.imagination import Dyna, Imagination
 from rrl_ros.learning.observation import Task
@@ -14,6 +15,7 @@ from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.settings import DeadEnds, Settings
 from rrl_ros.learning.training import Point, Progress, Trained, train
+from rrl_ros.learning.vocabulary import infer_vocabulary
 from rrl_ros.models.exploration import Visits
 from rrl_ros.models.learner import learn_domain
 from rrl_ros.models.selection import most_varied
@@ -48,6 +50,11 @@ def train_generalised(
     dyna, budget = dyna or partial(train, hidden=hidden), settings.episodes or _MOST_EPISODES
     visits, search = Visits(), bounded(None, settings.gk.search_rollouts)
     fields = [Field(number, each, hidden, visits, random) for number, each in enumerate(problems)]
+    if start:
+        for field in fields:
+            field.heed(start)
+            if settings.carry == "all":
+                field.agent = start.agent_for(field.history.problem, seed)
     played, stops, waited, calm = list[Episode](), list[int](), 0, 0
     model: Imagination | None = None
     best: tuple[Policy, Imagination] | None = None
@@ -72,8 +79,10 @@ def train_generalised(
             adopted(policy, stop)
             for field, problem in zip(fields, model.problems, strict=True):
                 field.agent = policy.agent_for(problem, seed, search)
+                field.heed(policy)
     assert best and model
-    tasks = [Task(each, best[0].vocabulary) for each in best[1].problems]
+    judge = infer_vocabulary(problems, hidden)  # for the curve alone, now that learning is over
+    tasks = [Task(each, judge) for each in problems]
     return Trained(best[0], curve=[*_curve(played, stops, tasks)]), model.domain
 
 
@@ -112,13 +121,12 @@ def _is_outdated(
 
 
 def _curve(played: list[Episode], stops: list[int], tasks: list[Task]) -> Iterator[Point]:
-    """Dead ends are those that the last policy knows to be so."""
     steps = lost = 0
     for first, stop in zip([0, *stops], stops, strict=False):
         for episode in (own := played[first:stop]):
             steps += len(episode.steps)
             for last in episode.steps[-1:]:
                 tasks[episode.instance].simulator.state = last.next_state
-                lost += tasks[episode.instance].resting == "a dead end"
+                lost += int(progress_in(tasks[episode.instance].world)[1])
         greedy = np.mean([each.earned for each in own if each.is_greedy] or [np.nan])
         yield Point(stop, steps, float(np.mean([e.earned for e in own])), float(greedy), lost)

@@ -44,6 +44,8 @@ def advice_for(problem: Problem, hidden: Collection[str]) -> list[Expr]:
     domain = problem.domain
     if any(_guard(*part, domain) is None for part in _preconditions(domain)):
         return []  # to do nothing instead might be illegal
+    if not any(reads(each.body, domain, Kind.ACTION) for each in domain.cpfs.values()):
+        return []  # such as bare declarations, which say nothing of what actions do
     effects = {each: _has_effect(each, problem, hidden) for each in domain.of_kind(Kind.ACTION)}
     return [
         quantified("forall", scope_of(each), operation("=>", any_atom(each), effect))

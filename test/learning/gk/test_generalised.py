@@ -31,6 +31,15 @@ def test_it_solves_robot_fetch_in_few_real_episodes_and_counts_them_all(monkeypa
     assert evaluate(run.policy, [problem], 20)["success_rate"] == 1
 
 
+def test_real_episodes_keep_out_of_the_dead_ends_of_a_smaller_problem():
+    small, large = (bundled_problem(f"triangle_tireworld/{each}") for each in ("tt3", "tt6"))
+    settings = Settings(episodes=40, gk=Gk(imagined_episodes=2000))
+    source, alone = (train_generalised([each], settings)[0] for each in (small, large))
+    carrying = settings.model_copy(update={"carry": "dead_ends"})
+    warned, _ = train_generalised([large], carrying, start=source.policy)
+    assert warned.dead_ends <= 0.2 * alone.dead_ends > 0
+
+
 def test_how_the_domain_is_written_makes_no_difference():
     first, second = (train_generalised([problem_of(each)], QUICK)[0] for each in (LAMPS, VEILED))
     assert to_files(first.policy) == to_files(second.policy)
