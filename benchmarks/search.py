@@ -1,8 +1,8 @@
 """The search's tables: ./run python benchmarks/search.py STUDY FOLDER EPISODES [POLICIES]
 
-STUDY is prost, competition or variants. FOLDER has a folder for each of the thesis's domains.
-Policies are trained with seed 0, and kept in POLICIES if that is given. Problems go two at a time,
-each on one core; a search that is bounded by time needs that core to itself.
+STUDY is prost, competition, variants or hidden. FOLDER has a folder for each of the thesis's
+domains. Policies are trained with seed 0, and kept in POLICIES if that is given. Problems go two at
+a time, each on one core; a search that is bounded by time needs that core to itself.
 """
 
 import sys
@@ -95,8 +95,22 @@ def variants() -> None:
         row(label, *cells)
 
 
+def hidden() -> None:
+    policy = kept("sr3_copies", lambda: learn(problems("sr3", range(1, 11)), 0))
+    on = problems("sr3", range(11, 21))
+    row("Service Robot 3", "return", "goals")
+    for label, own, search in (
+        ("no search", policy, None),
+        ("default", policy, COUNTED),
+        ("ABCD", policy, VARIANTS["ABCD"]),
+        ("no policy", no_policy(on, policy.vocabulary.hidden), COUNTED),
+    ):
+        result = evaluate(own, on, EPISODES, search=search)
+        row(label, cell(result), f"{result['goals']:.2f}")
+
+
 if __name__ == "__main__":
     first = problems("aa3")
     evaluate(no_policy(first), first, 1, search=COUNTED)  # compiles the kernels
     with Pool(2) as POOL:
-        {each.__name__: each for each in (prost, competition, variants)}[sys.argv[1]]()
+        {each.__name__: each for each in (prost, competition, variants, hidden)}[sys.argv[1]]()
