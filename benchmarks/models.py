@@ -12,7 +12,8 @@ from common import SEEDS, baseline, over_seeds, problems, row, run
 
 from rrl_ros.domains import service_robot
 from rrl_ros.learning.evaluation import evaluate
-from rrl_ros.learning.gk.generalised import train_generalised
+from rrl_ros.learning.gk.generalised import Generalised
+from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.training import train
 from rrl_ros.models.accuracy import accuracy_of
 from rrl_ros.models.experiments import gather
@@ -46,7 +47,7 @@ def learned(
 
 
 def accuracy_row(title: str, job: partial, peer: float | None = None) -> None:
-    seconds, distances, rewards, legality = over_seeds(job).T
+    seconds, distances, rewards, legality, _ = over_seeds(job).T
     row(
         title, f"{seconds.max():.1f} s", f"{peer / seconds.max():,.0f}×" if peer else "",
         f"{distances.mean():.3f} ({distances.max():.3f})",
@@ -73,7 +74,7 @@ def others() -> None:
 
 def race(name: str, seed: int) -> list[float]:
     """As in the thesis, each seed has a randomised problem of its own."""
-    on, found = problems(name, [seed + 1]), []
+    on = problems(name, [seed + 1])
     hidden = [each for each in service_robot.HIDDEN if each in on[0].domain.fluents]
     lq, random = train(on, hidden=hidden, seed=seed), baseline(on)
     final = evaluate(lq.policy, on, 500)["mean_return"]
@@ -85,11 +86,11 @@ def race(name: str, seed: int) -> list[float]:
     )
     needed = validated[first - 1].episodes if first else validated[0].episodes
     began = time.perf_counter()
-    gk, _ = train_generalised(
-        on, hidden=hidden, seed=seed, adopted=lambda *both: found.append(both)
-    )
+    gk = (learner := Generalised(on, Settings(), hidden, seed)).train()
     seconds = time.perf_counter() - began
-    returns = [(episodes, evaluate(each, on, 500)["mean_return"]) for each, episodes in found]
+    returns = [
+        (episodes, evaluate(each, on, 500)["mean_return"]) for each, episodes in learner.policies
+    ]
     reached = next((episodes for episodes, own in returns if own >= mark), np.inf)
     return [needed, reached, gk.episodes, final, returns[-1][1], seconds]
 

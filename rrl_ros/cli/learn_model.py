@@ -1,3 +1,4 @@
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -39,7 +40,7 @@ def learn_model(
     from rrl_ros.files import write_atomically
     from rrl_ros.models.accuracy import accuracy_of
     from rrl_ros.models.experiments import gather
-    from rrl_ros.models.history import load_histories
+    from rrl_ros.models.history import load_histories, untried
     from rrl_ros.models.learner import learn_domain
     from rrl_ros.models.logs import log_lines, read_log
     from rrl_ros.models.selection import most_varied
@@ -50,7 +51,11 @@ def learn_model(
 
     hidden, (domain_file, files) = hidden_names(hide), find_files(domain, instances)
     _check_outputs([out, save_log], [domain_file, *files, *(log or ()), *(test or ())])
-    is_simulated = not log or bool(test) or bool(read(domain_file).domain().cpfs)
+    is_simulated = bool(read(domain_file).domain().cpfs)
+    if not is_simulated and (test or not log):
+        raise InputError(
+            "with no cpfs to simulate, this needs --log and no --test", Location(domain_file)
+        )
     tested = load_problems(domain_file, test or files) if is_simulated else []
     began, histories = time.perf_counter(), list["History"]()
     if log:
@@ -63,6 +68,8 @@ def learn_model(
         histories = gather(problems, transitions, hidden, seed=seed, rearrange=not save_log)
     model, used = learn_domain(histories), sum(len(each.steps) for each in histories)
     write_atomically(out, domain_text(model, f"Learned from {used:,} transitions."))
+    for name in untried(histories):
+        print(f"'{name}' was never done, so the model knows nothing of it.", file=sys.stderr)
     seconds = time.perf_counter() - began
     if save_log:
         pairs = zip(histories, files, strict=True)

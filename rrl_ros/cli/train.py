@@ -58,7 +58,7 @@ def train(
     """Learn a policy that fits every instance of a domain. If stopped, run it again to resume."""
     from rrl_ros.files import write_atomically
     from rrl_ros.learning import storage
-    from rrl_ros.learning.gk.generalised import train_generalised
+    from rrl_ros.learning.gk.generalised import Generalised
     from rrl_ros.learning.settings import Settings, read_settings
     from rrl_ros.rddl.catalog import find_domain
     from rrl_ros.rddl.domain_writer import domain_text
@@ -73,15 +73,13 @@ def train(
     known = read(find_domain(model)).domain() if model else None
     _check_method(method, settings, model, config)
     out.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no training
-    resumable, began = _Resumable(out, hidden), time.perf_counter()
+    resumable, began = _Resumable(out, hidden, method), time.perf_counter()
     if method == Method.GK:
-        trained, learned = train_generalised(
-            problems, settings, hidden=hidden, seed=seed, start=start, known=known, dyna=resumable,
-            progress=lambda played, _, mean: _say(f"{played:,} real episodes; return {mean:.1f}"),
-        )  # fmt: skip
-        if not known:
+        run = Generalised(problems, settings, hidden, seed, start, known, resumable, _say)
+        trained = run.train()
+        if run.model and not known:
             remark = f"Learned by `rrl train --method gk` from {trained.steps:,} transitions."
-            write_atomically(out / "learned_model.rddl", domain_text(learned, remark))
+            write_atomically(out / "learned_model.rddl", domain_text(run.model.domain, remark))
     else:
         trained = resumable(problems, settings, seed=seed, start=start, model=known)
     seconds = time.perf_counter() - began
@@ -113,7 +111,8 @@ class _Resumable:
     the real episodes are quick to simulate again.
     """
 
-    def __init__(self, out: Path, hidden: list[str]) -> None:
+    def __init__(self, out: Path, hidden: list[str], method: Method) -> None:
+        self._unit = "imagined episodes" if method == Method.GK else "episodes"
         self._out, self._hidden, self._checkpoints = out, hidden, list["Checkpoint"]()
 
     def __call__(
@@ -127,7 +126,7 @@ class _Resumable:
         checkpoint = Checkpoint(self._out, problems, settings, self._hidden, seed, start, model)
         self._checkpoints.append(checkpoint)
         if resume := checkpoint.read():
-            _say(f"Resuming after {resume.episodes:,} episodes.")
+            _say(f"Resuming after {resume.episodes:,} {self._unit}.")
 
         def keep(run: training.Trained) -> None:
             if checkpoint.write(run):

@@ -2,23 +2,18 @@
 one is an exogenous effect.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from rrl_ros.errors import InputError
 from rrl_ros.kernels import Words
 from rrl_ros.models.chances import CERTAINTY, NO_CHANCE, Chances
 from rrl_ros.models.conjunctions import Tables
 from rrl_ros.models.evidence import Evidence
-from rrl_ros.models.relations import Reads, Wording, equals, flat_conjunction
+from rrl_ros.models.outcomes import outcomes_of
+from rrl_ros.models.relations import Reads, Wording, flat_conjunction
 from rrl_ros.models.rules import learn_rules
 from rrl_ros.rddl.formulas import ALWAYS, NEVER, opposite
-from rrl_ros.rddl.syntax import Atom, Constant, Cpf, Expr, Fluent, Value, atom, operation
-
-OUTCOME_LIMIT = 24
+from rrl_ros.rddl.syntax import Atom, Constant, Cpf, Expr, Fluent, atom, operation
 
 
 @dataclass
@@ -41,8 +36,9 @@ def learn_effects(fluent: Fluent, tables: Tables, steps: Words) -> list[Effect]:
     table = tables.about(fluent.parameters, Reads.STATE | Reads.ACTION)
     wording, chances = Wording(fluent.parameters, evidence), Chances(fluent.parameters, evidence)
     rows = table.everything & steps
-    for outcome, guard, *bits in _outcomes(fluent, _head(fluent, evidence), evidence):
-        possible, happened = (evidence.flat(table.axes, each) for each in bits)
+    for outcome, guard, possible, happened in outcomes_of(
+        fluent, _head(fluent, evidence), evidence
+    ):
         causes = [
             Cause(
                 flat_conjunction([wording.condition(table.parts(own)), guard]),
@@ -64,32 +60,6 @@ def _head(fluent: Fluent, evidence: Evidence) -> Atom:
 def _draw(chance: Expr) -> Expr:
     is_sure = chance in (CERTAINTY, NO_CHANCE)
     return Constant(chance == CERTAINTY) if is_sure else operation("Bernoulli", chance)
-
-
-def _outcomes(
-    fluent: Fluent, now: Expr, evidence: Evidence
-) -> Iterator[tuple[Expr, Expr, Words, Words]]:
-    """Each with when it would be a change, as a condition and as bits, and where it came about."""
-    values: list[Value] = [*(evidence.domain.types.get(fluent.range) or (True, False))]
-    if fluent.range in ("int", "real"):
-        pairs = [*zip(evidence.values(fluent), evidence.values(fluent, primed=True), strict=True)]
-        changes = [np.round(new - old, 9) for old, new in pairs]
-        values, shifts = (
-            [int(each) if each % 1 == 0 else each for each in np.unique(np.hstack(own)).tolist()]
-            for own in ([new[new != old] for old, new in pairs], [e[e != 0] for e in changes])
-        )
-        if min(len(values), len(shifts)) > OUTCOME_LIMIT:
-            cause = f"it takes over {OUTCOME_LIMIT} values, and changes by as many amounts"
-            raise InputError(f"cannot learn how '{fluent.name}' changes: {cause}", fluent.at)
-        if len(shifts) <= len(values):
-            anywhere = evidence.present(fluent.parameters)
-            for shift in shifts:
-                happened = evidence.bits(fluent.parameters, [each == shift for each in changes])
-                yield operation("+", now, Constant(shift)), ALWAYS, anywhere, happened
-            return
-    for value in values:
-        before, after = (evidence.having(fluent, value, primed=each) for each in (False, True))
-        yield Constant(value), opposite(equals(now, value)), ~before, after
 
 
 def cpf_of(fluent: Fluent, effects: list[Effect], evidence: Evidence) -> Cpf:

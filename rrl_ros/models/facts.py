@@ -10,7 +10,7 @@ from rrl_ros.models.relations import Reads, Relation, equals, open_atom
 from rrl_ros.rddl.formulas import ALWAYS
 from rrl_ros.rddl.syntax import Constant, Expr, Fluent, Kind, Value, Variable, operation
 
-_THRESHOLDS = 12
+_THRESHOLDS = 24
 _COMPARISON = 0.25
 """What one adds to the size of a literal."""
 _TIE = 1 / 256

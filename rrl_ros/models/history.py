@@ -1,6 +1,6 @@
 """What a model is learned from: a domain's declarations, and the steps taken in its instances."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -64,6 +64,17 @@ def load_histories(
             raise InputError("a log cannot tell two instances of this name apart", Location(each))
         found[each.stem] = History.blank(document.domain(), read(each).instance(document), hidden)
     return found
+
+
+def untried(histories: Sequence[History]) -> list[str]:
+    """The action fluents that no step has taken."""
+    done = {
+        each.names.actions[action].name
+        for each in histories
+        for step in each.steps
+        for action in (() if step.refused else step.actions)
+    }
+    return [e.name for e in histories[0].problem.domain.of_kind(Kind.ACTION) if e.name not in done]
 
 
 def declarations_of(domain: Domain) -> Domain:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, StrictBool, ValidationError
+from pydantic import BeforeValidator, Field, StrictBool, ValidationError
 
 from rrl_ros.documents import Strict
 from rrl_ros.errors import InputError, Location, did_you_mean
@@ -19,32 +19,40 @@ from rrl_ros.rddl.names import Names
 
 FILE_LIMIT = 256 * MEGABYTE
 
-Facts = Annotated[
-    dict[str, Any],
-    BeforeValidator(lambda e: dict.fromkeys(map(str, e), True) if isinstance(e, list) else e),
-]
-"""Or a list of those that are true."""
+
+def _as_dictionary(facts: Any) -> Any:
+    """From a list of those that are true, or from the only one."""
+    facts = [facts] if isinstance(facts, str) else facts
+    return dict.fromkeys(map(str, facts), True) if isinstance(facts, list) else facts
+
+
+Facts = Annotated[dict[str, Any], BeforeValidator(_as_dictionary)]
 
 
 class Entry(Strict):
     instance: str | int | None = None
     state: Facts
     action: Facts
-    reward: float | None = None
-    next_state: Facts
-    legal: list[str | dict[str, Any]] | None = None
+    reward: Annotated[float, Field(ge=-1e15, le=1e15)] | None = None
+    next_state: Facts | None = None
+    legal: list[Facts] | None = None
     refused: StrictBool = False
     terminal: StrictBool = False
 
 
 def read_log(path: Path, histories: Mapping[str, History]) -> None:
     """Adds each step to the history that it names."""
-    lines = read_text(path, FILE_LIMIT).split("\n")
+    lines, rewarded = read_text(path, FILE_LIMIT).split("\n"), set[bool]()
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
             entry = Entry.model_validate_json(line)
+            rewarded |= set() if entry.refused else {"reward" in entry.model_fields_set}
+            if len(rewarded) > 1:
+                raise InputError(
+                    "only some lines have a 'reward': write 0, or null if it is unknown"
+                )
             history = _history_of(entry, histories)
             history.steps.append(_step_of(entry, history.names))
         except ValidationError as error:
@@ -74,14 +82,20 @@ def _history_of(entry: Entry, histories: Mapping[str, History]) -> History:
 
 
 def _step_of(entry: Entry, names: Names) -> Step:
-    legal = [{each: True} if isinstance(each, str) else each for each in entry.legal or ()]
-    listed = np.array([NOOP, *(n for each in legal for n in names.read_action(each))], np.int32)
+    actions, most = names.read_action(entry.action), names.problem.instance.concurrency
+    legal = [NOOP, *(each for own in entry.legal or () for each in names.read_action(own))]
+    if entry.next_state is None and not entry.refused:
+        raise InputError("'next_state' is missing")
+    if most and len(actions) > most and not entry.refused:
+        raise InputError(f"this has {len(actions)} actions, and max-nondef-actions is {most}")
+    if entry.legal is not None and len(actions) == 1 and not (entry.refused or actions[0] in legal):
+        raise InputError("the action must be among those in 'legal', unless it was 'refused'")
     return Step(
-        names.read(entry.state),
-        np.array(names.read_action(entry.action), np.int32),
+        names.read(entry.state, strict=True),
+        np.array(actions, np.int32),
         math.nan if entry.reward is None else entry.reward,
-        names.read(entry.next_state),
-        None if entry.legal is None else listed,
+        names.read(entry.state if entry.next_state is None else entry.next_state, strict=True),
+        None if entry.legal is None else np.array(legal, np.int32),
         entry.refused,
         entry.terminal,
     )

@@ -64,8 +64,10 @@ def _mark(roles: Longs, marks: Words, state: Floats) -> None:
     for thing in range(marks.shape[1]):
         marks[1, thing], marks[2, thing] = marks[0, thing], 0
     for row in range(len(roles)):
-        if state[roles[row, 0]]:
-            marks[1, roles[row, 1]] |= np.uint64(1) << np.uint64(roles[row, 2])
+        value = state[roles[row, 0]]
+        if value:  # each value of a number or an enum is a role of its own
+            role = (roles[row, 2] + 11 * int(value - 1)) & 63
+            marks[1, roles[row, 1]] |= np.uint64(1) << np.uint64(role)
     for row in range(len(roles)):
         if state[roles[row, 0]]:
             marks[2, roles[row, 1]] |= marks[1, roles[row, 3]]

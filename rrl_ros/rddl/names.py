@@ -88,8 +88,10 @@ class Names:
             if defaults or value != default
         }
 
-    def read(self, described: Mapping[str, Any]) -> Floats:
-        """The inverse of `describe`. A variable that is left out takes its default."""
+    def read(self, described: Mapping[str, Any], *, strict: bool = False) -> Floats:
+        """The inverse of `describe`. A variable that is left out takes its default. Fluents of
+        other kinds are passed over, unless it is `strict`.
+        """
         if not isinstance(described, Mapping):
             raise InputError(f"a state is a dictionary, not a {type(described).__name__}")
         state = self._defaults.copy()
@@ -99,7 +101,7 @@ class Names:
             if (place := self._places.get(key)) is not None:
                 is_plain = type(value) in (bool, np.bool_) and self._ranges[place] == "bool"
                 state[place] = value if is_plain else self._checked(place, value)
-            elif not self._is_outside_the_state(key):
+            elif strict or not self._is_outside_the_state(key):
                 hint = did_you_mean(key, self._places)
                 raise InputError(f"'{key}' is no state variable of this instance{hint}")
         return state

@@ -150,3 +150,9 @@ def test_what_the_user_gives_replaces_what_is_inferred():
     policy = train([problem], Settings(episodes=50, knowledge=given)).policy
     result = evaluate(policy, [problem], 3)
     assert (result["goals"], result["dead_ends"], result["success_rate"]) == (1, 1, 0)
+
+
+def test_a_rewarded_action_stands_for_the_effect_that_its_precondition_forbids():
+    text = LAMPS.replace("[WANTED(?l) ^ lit(?l)] - 0.5 * press(?l)", "20 * press(?l)")
+    problem = problem_of(text.replace("=> ~BROKEN(?l)", "=> ~lit(?l)"))
+    assert infer_vocabulary([problem], ()).knowledge.goals == ("forall_{?l : lamp} [lit(?l)]",)

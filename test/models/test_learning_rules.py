@@ -67,7 +67,9 @@ def accuracy(model, problems):
 
 def assert_good(result):
     assert result["variational_distance"] <= 0.05
-    assert min(result["rewards_right"], result["legality_right"]) >= 0.99
+    assert (
+        min(result["rewards_right"], result["legality_right"], result["termination_right"]) >= 0.99
+    )
 
 
 def test_a_small_domain_comes_out_as_it_was_written():
@@ -112,6 +114,25 @@ def test_a_prize_that_is_paid_once_is_not_worded_as_a_prize_and_a_penalty():
     }
     instance short { horizon = 8; }""")
     assert formula_text(learned([problem]).reward) == "-1 + [101 * [there ^ ~paid]] + paid"
+
+
+def test_a_counter_is_followed_to_its_end_and_set_to_a_non_fluent():
+    problem = problem_of("""
+    domain lock {
+        pvariables {
+            START : { non-fluent, int, default = 2 };
+            n : { state-fluent, int, default = 0 };
+            up : { action-fluent, bool, default = false };
+            jiggle : { action-fluent, bool, default = false };
+        };
+        cpfs { n' = if (up) then min[n + 1, 12] else START; };
+        reward = 10 * (n >= 12);
+    }
+    instance door { horizon = 30; max-nondef-actions = 1; }""")
+    model = learned([problem])
+    world = Simulator(check_problem(model, problem.instance))
+    assert [world.step([1]) for _ in range(14)] == [0] * 12 + [10] * 2
+    assert "START" in formula_text(model.cpfs["n"].body)
 
 
 def test_enums_numbers_and_termination_carry_over_to_a_larger_instance():
@@ -220,7 +241,7 @@ def test_several_actions_at_once():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("wear + [drive", "wear + Poisson(500) + [drive", "takes over 24 values"),
+        ("wear + [drive", "wear + Poisson(500) + [drive", "more than 24 values"),
         ("grips : {", "here : { state-fluent, cell, default = @c0 }; grips : {", "is an object"),
     ],
 )

@@ -43,6 +43,14 @@ def test_a_log_and_the_declarations_alone_give_the_model_that_the_simulator_does
     assert first.read_text() == second.read_text()
 
 
+def test_a_reward_on_only_some_lines_is_ambiguous(lamps):
+    silent = {key: value for key, value in STEP.items() if key != "reward"}
+    refused = {"state": [], "action": "press___attic", "refused": True}
+    assert len(steps_in(f"{json.dumps(STEP)}\n{json.dumps(refused)}", lamps)) == 2
+    with pytest.raises(InputError, match="only some lines"):
+        steps_in(f"{json.dumps(STEP)}\n{json.dumps(silent)}", lamps)
+
+
 def test_it_never_overwrites_what_it_reads(lamps):
     done = rrl("learn-model", lamps, lamps, "--out", lamps)
     assert (done.returncode, lamps.read_text()) == (2, LAMPS)
@@ -66,6 +74,10 @@ def test_facts_are_a_list_or_a_dictionary_however_the_file_was_saved(lamps):
         ({"reward": float("nan")}, "finite"),
         ({"instance": "other"}, "must be one of lamps"),
         ({"next_state": None}, "next_state"),
+        ({"reward": 1e308}, "reward"),
+        ({"state": ["WANTED___attic"]}, "no state variable"),
+        ({"legal": ["press___porch"]}, "among those in 'legal'"),
+        ({"action": ["press___hall", "press___porch"]}, "max-nondef-actions is 1"),
     ],
 )
 def test_a_mistake_gets_its_line_and_cause(lamps, change, cause):

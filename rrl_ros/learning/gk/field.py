@@ -1,5 +1,6 @@
 """Real episodes in one instance. Whatever the agent foresees there comes from a model."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from rrl_ros.kernels import Floats, Ints
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.search.settings import Search
 from rrl_ros.models.environment import BlackBox
 from rrl_ros.models.exploration import Explorer, Visits
 from rrl_ros.models.history import Step
@@ -41,10 +43,18 @@ class Field:
         self._box, self._random = BlackBox(problem, hidden, random), random
         self._explorer, self.history = Explorer(self._box, visits, random), self._box.history
         self.model: Simulator | None = None
-        self.agent: Agent | None = None
+        self._agent: Agent | None = None
         self._number, self._turn = number, 0
 
-    def heed(self, policy: Policy) -> None:
+    def adopt(
+        self, policy: Policy | None, model: Problem, seed: int, *, plays: bool = True,
+        search: Search | None = None,
+    ) -> None:  # fmt: skip
+        if policy:
+            self._heed(policy)
+            self._agent = policy.agent_for(model, seed, search) if plays else None
+
+    def _heed(self, policy: Policy) -> None:
         """Exploring keeps out of its dead-end situations too, unless every action is in one."""
         unadvised = replace(policy, vocabulary=replace(policy.vocabulary, advice=()))
         lookout = unadvised.player(self.history.problem)
@@ -63,7 +73,7 @@ class Field:
         """The ways to play take turns, as they become possible."""
         ways: list[Callable[[], list[Step]]] = [self._explorer.play]
         ways += [self._curiously] * bool(self.model)
-        ways += [self._greedily, self._straying] * 2 * bool(self.agent)
+        ways += [self._greedily, self._straying] * 2 * bool(self._agent)
         self._turn += 1
         way = ways[self._turn % len(ways)]
         return Episode(self._number, way(), way == self._greedily)
@@ -84,15 +94,19 @@ class Field:
         return self._greedily(self._random.uniform(0.05, 0.4))
 
     def _greedily(self, straying: float = 0.0) -> list[Step]:
-        agent = self.agent
+        agent = self._agent
         assert agent
         agent.reset()
+        tried = defaultdict[bytes, list[int]](list)
         steps_left = iter(range(self.history.problem.instance.horizon, 0, -1))
 
         def behave(state: Floats, legal: Ints) -> Ints | None:
             agent.simulator.state, names = state, self.history.names.actions
-            offered = {NOTHING, *(names[each] for each in legal.tolist())}
+            # Until there is a model, nothing tells the policy which actions are of no use.
+            spent = () if self.model else tried[state.tobytes()]
+            offered = {NOTHING, *(names[each] for each in legal.tolist() if each not in spent)}
             chosen, _ = agent.choose(offered.__contains__, next(steps_left))
+            tried[state.tobytes()] += chosen
             if self._random.random() < straying:
                 return self._explorer.least_tried(state, legal)
             return np.array(chosen, np.int32)

@@ -53,12 +53,11 @@ class Imagination:
         result = evaluate(policy, self.problems, -(-_TRIALS // len(self.problems)))
         return Worth(result["mean_return"], result["stderr"])
 
+    def mistakes(self, episodes: Sequence[Episode]) -> int:
+        return sum(mistakes(self.simulators[each.instance], each.steps) for each in episodes)
+
     def is_outdone_by(self, other: "Imagination", episodes: Sequence[Episode]) -> bool:
-        own, theirs = (
-            sum(mistakes(each.simulators[episode.instance], episode.steps) for episode in episodes)
-            for each in (self, other)
-        )
-        return own > _FEWER * theirs + _RARELY * len(episodes)
+        return self.mistakes(episodes) > _FEWER * other.mistakes(episodes) + _RARELY * len(episodes)
 
     def own(self, trained: Policy) -> Policy:
         """A policy that was trained here, made fit for the real domain."""

@@ -61,6 +61,14 @@ def check_advice(advice: list[Expr], domain: Domain, hidden: Collection[str]) ->
             raise InputError("it must say what visible condition one action needs")
 
 
+def needs_of(use: Expr, domain: Domain) -> Iterator[Expr]:
+    """The parts of an action's preconditions, with these arguments put in."""
+    for guard in filter(None, (_guard(*part, domain) for part in _preconditions(domain))):
+        if isinstance(use, Atom) and guard[0].name == use.name:
+            changes = dict(zip(any_atom(guard[0]).operands, use.operands, strict=True))
+            yield from (substituted(part, changes) for part, _ in conjuncts(guard[1]))
+
+
 def stuck(problem: Problem, hidden: Collection[str]) -> Expr:
     """No action is both legal and of any use."""
     domain = problem.domain

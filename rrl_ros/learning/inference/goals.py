@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rrl_ros.learning.inference.actions import needs_of
 from rrl_ros.learning.inference.rewards import Term, can_be_earned_again, is_a_cost, terms_of
 from rrl_ros.rddl.formulas import (
     ALWAYS,
@@ -134,9 +135,12 @@ def _target(parts: list[Expr], given: list[Expr], domain: Domain) -> list[Expr]:
     if not actions:
         return kept
     effects = [*_effects(actions[0], domain)]
-    effects = [each for each in effects if each in flags] or [
-        each for each in effects if given and variables_in(each) == variables_in(all_of(given))
-    ]
+    stopping = [*map(opposite, needs_of(actions[0], domain))]
+    effects = (
+        [each for each in effects if each in flags]
+        or [e for e in effects if given and variables_in(e) == variables_in(all_of(given))]
+        or [each for each in effects if each in stopping]
+    )
     if len(actions) > 1 or not effects:
         return actions
     subjects = variables_in(effects[0])

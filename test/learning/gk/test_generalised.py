@@ -6,7 +6,7 @@ from support import LAMPS, bundled_problem, problem_of, rrl, rrl_json
 
 import rrl_ros
 from rrl_ros.learning.evaluation import evaluate
-from rrl_ros.learning.gk.generalised import train_generalised
+from rrl_ros.learning.gk.generalised import Generalised
 from rrl_ros.learning.gk.settings import Gk
 from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.storage import save, to_files
@@ -18,6 +18,11 @@ QUICK = Settings(gk=Gk(imagined_episodes=600))
 VEILED = LAMPS.replace("if (press(?l))", "if (press(?l) + 0 > 0)").replace(
     "[WANTED(?l) ^ lit(?l)]", "min[WANTED(?l) + 0, lit(?l) + 0]"
 )
+
+
+def train_generalised(problems, settings, **more):
+    learner = Generalised(problems, settings, **more)
+    return learner.train(), learner.model.domain
 
 
 def test_it_solves_robot_fetch_in_few_real_episodes_and_counts_them_all(monkeypatch):
@@ -40,6 +45,14 @@ def test_real_episodes_keep_out_of_the_dead_ends_of_a_smaller_problem():
     assert warned.dead_ends <= 0.2 * alone.dead_ends > 0
 
 
+def test_too_few_episodes_leave_the_given_policy_as_it_is():
+    given, said = train_generalised([problem := problem_of(LAMPS)], QUICK)[0].policy, []
+    run, _ = train_generalised([problem], Settings(episodes=2), start=given, say=said.append)
+    assert run.policy is given
+    assert run.curve[0].mean_return == 6
+    assert "It stays" in said[-1]
+
+
 def test_how_the_domain_is_written_makes_no_difference():
     first, second = (train_generalised([problem_of(each)], QUICK)[0] for each in (LAMPS, VEILED))
     assert to_files(first.policy) == to_files(second.policy)
@@ -58,7 +71,11 @@ def test_the_policy_keeps_to_the_actions_that_it_had_a_choice_of_in_the_model():
 
 def test_a_known_model_is_not_learned_and_success_is_judged_by_the_real_goals():
     wrong = parse(LAMPS.replace("[WANTED(?l) ^", "[~WANTED(?l) ^")).domain()
-    run, model = train_generalised([problem := problem_of(LAMPS)], QUICK, known=wrong)
+    said = []
+    run, model = train_generalised(
+        [problem := problem_of(LAMPS)], QUICK, known=wrong, say=said.append
+    )
+    assert "The model is wrong about" in said[-1]
     assert model is wrong
     result = evaluate(run.policy, [problem], 3)
     assert (result["mean_return"], result["success_rate"]) == (0, 0)
