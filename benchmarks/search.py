@@ -16,6 +16,7 @@ from learning import COMPETITION, SOURCES, learn, preset, problems, row
 from rrl_ros.learning.evaluation import evaluate, no_policy
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.settings import Search, Uct, with_variants
+from rrl_ros.learning.settings import read_settings
 from rrl_ros.learning.storage import load, save
 from rrl_ros.rddl.problem import Problem, load_problem
 
@@ -47,15 +48,19 @@ def cell(result: dict[str, float]) -> str:
     return f"{result['mean_return']:.1f} ± {result['stderr']:.1f}"
 
 
-def with_and_without(case: tuple[str, int]) -> list[dict[str, float]]:
-    """The policy over many episodes, then alone and with search over the same few."""
+def with_and_without(case: tuple) -> list[dict[str, float]]:
+    """The policy over many episodes, then alone and with search over the same few.
+
+    A case is a domain, an instance, and any preset.
+    """
     on = [load_problem(case[0], str(case[1]))]
-    policy = kept(f"{case[0]}_{case[1]}", lambda: learn(on, 0))
+    settings = read_settings(Path(case[2]), on[0], ()) if case[2:] else None
+    policy = kept("_".join(map(str, case)), lambda: learn(on, 0, settings))
     few = (evaluate(policy, on, EPISODES, search=each) for each in (None, TIMED))
     return [evaluate(policy, on, 2000), *few]
 
 
-def compared(cases: list[tuple[str, int]]) -> None:
+def compared(cases: list[tuple]) -> None:
     row("instance", "policy", "on these episodes", "with search", "decision", "PROST")
     for case, results in zip(cases, POOL.imap(with_and_without, cases), strict=True):
         seconds = f"{results[-1]['seconds_per_decision']:.3f} s"
@@ -68,7 +73,8 @@ def compared(cases: list[tuple[str, int]]) -> None:
 
 
 def prost() -> None:
-    compared([(domain, instance) for domain, own in PROST.items() for instance in own])
+    cases = [(domain, instance) for domain, own in PROST.items() for instance in own]
+    compared([*cases, ("TriangleTireworld_MDP_ippc2014", 10, "dead_ends")])
 
 
 def competition() -> None:

@@ -3,7 +3,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rrl_ros.cli.common import EPISODE_LIMIT, AsJson, Domain, Instances, Seed, progress_bar, report
+from rrl_ros.cli.common import (
+    EPISODE_LIMIT,
+    AsJson,
+    Domain,
+    Instances,
+    Seed,
+    hidden_names,
+    progress_bar,
+    report,
+)
 from rrl_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,7 +66,7 @@ def evaluate(
     if hide and not is_alone:
         raise InputError("--hide goes with no policy: a policy knows what it may not see")
     loaded, problems = None if is_alone else storage.load(policy), load_problems(domain, instances)
-    hidden = [name for names in hide or () for name in names.replace(",", " ").split()]
+    hidden = hidden_names(hide)
     imagined = read(model).domain() if model else None
     with progress_bar("Playing") as progress:
         result = evaluation.evaluate(

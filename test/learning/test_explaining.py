@@ -36,7 +36,7 @@ def test_why_this_and_why_not_that():
         assert agent.explain(name).comparisons[0].lead == 2
     assert (
         str(agent.explain("press( attic )"))
-        == "press(attic) is illegal here, or would change nothing"
+        == "press(attic) is illegal here, would change nothing, or risks a dead end"
     )
     with pytest.raises(InputError, match=r"did you mean 'press\(hall\)'"):
         agent.explain("press(hal)")

@@ -18,6 +18,7 @@ from rrl_ros.logic.literals import Conjunction, Literal, in_order
 from rrl_ros.logic.wording import conjunction_text
 from rrl_ros.rddl.engine import NOOP
 
+_NOT_ON_OFFER = "is illegal here, would change nothing, or risks a dead end"
 ActionName = str | Mapping[str, object]
 _RULES_IN_BRIEF = 2
 
@@ -104,9 +105,7 @@ class Appraisal:
             rivals = [each for each in rivals if self._actions[each] == action]
             if not rivals:
                 is_taken = action in (self._actions[each] for each in chosen)
-                verdict = (
-                    "is what it chose" if is_taken else "is illegal here, or would change nothing"
-                )
+                verdict = "is what it chose" if is_taken else _NOT_ON_OFFER
                 notes.append(f"{self._names.label(action)} {verdict}")
         settings = [self._names.actions[self._actions[each]] for each in (*chosen, *rivals[:1])]
         # Another value of a fluent competes with its chosen value, not with the rest of the set.

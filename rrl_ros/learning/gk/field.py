@@ -47,12 +47,11 @@ class Field:
         self._number, self._turn = number, 0
 
     def adopt(
-        self, policy: Policy | None, model: Problem, seed: int, *, plays: bool = True,
+        self, policy: Policy, model: Problem, seed: int, *, plays: bool = True,
         search: Search | None = None,
     ) -> None:  # fmt: skip
-        if policy:
-            self._heed(policy)
-            self._agent = policy.agent_for(model, seed, search) if plays else None
+        self._heed(policy)
+        self._agent = policy.agent_for(model, seed, search) if plays else None
 
     def _heed(self, policy: Policy) -> None:
         """Exploring keeps out of its dead-end situations too, unless every action is in one."""

@@ -56,8 +56,9 @@ class Generalised:
         visits, random = Visits(), np.random.default_rng([self.seed, 4])
         self._fields = [Field(*e, self.hidden, visits, random) for e in enumerate(self.problems)]
         self._given = start if self.settings.carry == "all" else None
-        for field in self._fields:
-            field.adopt(start, field.history.problem, self.seed, plays=bool(self._given))
+        if start:
+            for field in self._fields:
+                field.adopt(start, field.history.problem, self.seed, plays=bool(self._given))
         self._played: list[Episode] = []
         self._basis: Imagination | None = None
 

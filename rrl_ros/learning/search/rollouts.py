@@ -4,6 +4,7 @@ import numpy as np
 
 from rrl_ros.kernels import inlined, kernel
 from rrl_ros.learning.choice import choose
+from rrl_ros.learning.episode_loop import progress_in
 from rrl_ros.learning.observation import is_open
 from rrl_ros.learning.q_function import Estimator
 from rrl_ros.learning.search.moves import offer, worth
@@ -28,9 +29,7 @@ def go_on(sandbox: Sandbox, estimators: tuple[Estimator, ...]) -> float:
 @inlined
 def _cost_of_an_ending(sandbox: Sandbox) -> float:
     """Where an episode ends with a goal open, each step left costs what doing nothing would."""
-    engine, is_lost = sandbox.world.engine, False
-    for goal in sandbox.world.goals:
-        is_lost |= engine.circuit.values[goal] == 0.0
+    engine, (_, is_lost) = sandbox.world.engine, progress_in(sandbox.world)
     if not (is_lost and sandbox.charges_dead_ends):
         return 0.0
     settle(engine.circuit)
