@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 from support import RRL, bundled_problem, rrl, rrl_json, wait_until
@@ -49,7 +50,11 @@ def test_the_same_command_goes_on_and_the_old_policy_is_kept_until_then(stop, tm
     arguments = ["train", "robot_fetch", "rf1", "--out", tmp_path]
     rrl_json(*arguments, "--episodes", 8)
     old = rrl_ros.load(tmp_path)
-    with subprocess.Popen([*RRL, *arguments], stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*RRL, *arguments], stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as process:
         (best,) = wait_until(lambda: [*tmp_path.glob("checkpoint-*/policy.json")])
         process.send_signal(stop)
         said = process.communicate(timeout=60)[1]
