@@ -22,7 +22,7 @@ from rrl_ros.rddl.netlist import FALSE, flat
 from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
-from rrl_ros.rddl.syntax import Kind
+from rrl_ros.rddl.syntax import Expr, Kind
 
 if TYPE_CHECKING:
     from rrl_ros.learning.dead_ends.caution import Caution
@@ -61,7 +61,12 @@ class Task:
     """A problem, compiled together with all that a vocabulary reads of it."""
 
     def __init__(
-        self, problem: Problem, vocabulary: Vocabulary, judge: Vocabulary | None = None
+        self,
+        problem: Problem,
+        vocabulary: Vocabulary,
+        judge: Vocabulary | None = None,
+        *,
+        advice: Sequence[Expr] | None = None,
     ) -> None:
         """Episodes are scored by the goals and dead ends of `judge`, if there is one."""
         vocabulary.check_fits(problem)
@@ -86,7 +91,7 @@ class Task:
                 (any_of(resting), ()),
                 (dead_end, ()),
             ],
-            advice=vocabulary.advice_in(problem),
+            advice=vocabulary.advice_in(problem) if advice is None else advice,
         )
         self._nodes = dict(zip(vocabulary.definitions, simulator.probes, strict=False))
         scores = [*map(np.ravel, simulator.probes[len(self._nodes) : -2])]

@@ -111,7 +111,7 @@ def train(
     tasks = _tasks(problems, settings, hidden, start)
     inferred(tasks[0].vocabulary)
     models = [in_model(model, each) if model else each for each in problems]
-    imagined = [_imagined(each, tasks[0].vocabulary) for each in models if settings.td.dyna]
+    imagined = [*map(_imagined, models, tasks)] if settings.td.dyna else []
     watch = Watch(tasks + imagined, settings.dead_ends, start)
     start = start if settings.carry == "all" else None
     latest = resume.latest if resume else None
@@ -177,11 +177,16 @@ def _tasks(
     return [Task(each, vocabulary) for each in problems]
 
 
-def _imagined(model: Problem, vocabulary: Vocabulary) -> Task:
-    """Hidden facts have their defaults there, whatever the instance says."""
+def _imagined(model: Problem, real: Task) -> Task:
+    """Hidden facts have their defaults there, whatever the instance says. The advice is the real
+    domain's: the model's may withhold an action that will be on offer, whose worth is then unknown.
+    """
+    vocabulary, shared = real.vocabulary, model.domain.fluents.keys()
+    advice = vocabulary.advice_in(real.problem)
+    advice = [each for each in advice if all(atom.name in shared for atom in each.atoms())]
     blind = blinded(model, vocabulary.hidden)
     domain = replace(blind.domain, fluents=model.domain.fluents)
-    return Task(Problem(domain, blind.instance), vocabulary)
+    return Task(Problem(domain, blind.instance), vocabulary, advice=advice)
 
 
 def _best_situations(

@@ -8,6 +8,7 @@ from support import LAMPS, problem_of
 
 from rrl_ros.errors import InputError
 from rrl_ros.learning.evaluation import evaluate
+from rrl_ros.learning.explaining.rules import rules_of
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.settings import Dyna, Intrinsic, Settings, Td
 from rrl_ros.learning.tally import add_one, count_of, new_tally
@@ -135,6 +136,16 @@ def test_dyna_learns_in_the_model_and_counts_only_real_episodes():
     assert evaluate(dreaming(model=lie).policy, [PROBLEM], 5)["mean_return"] < 3
     with pytest.raises(InputError, match="'lit' differs"):
         dreaming(model=problem_of(LAMPS.replace("lit", "on")).domain)
+
+
+def test_dyna_learns_the_worth_of_actions_that_only_the_model_knows_to_be_useless():
+    wording = "if (press(?l) ^ ~lit(?l)) then true else lit(?l);"
+    model = problem_of(
+        LAMPS.replace("if (press(?l)) then ~lit(?l) ^ Bernoulli(CHANCE) else lit(?l);", wording)
+    )
+    policy = dreaming(model=model.domain).policy
+    (rules,) = (own for action, own in rules_of(policy).items() if action.startswith("press"))
+    assert any(each.condition == "lit(?lamp)" for each in rules)
 
 
 def test_dyna_does_not_dream_of_hidden_facts():
