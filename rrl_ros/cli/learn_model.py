@@ -1,15 +1,12 @@
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rrl_ros.cli.common import AsJson, Domain, Hide, Instances, Seed, hidden_names, report
 from rrl_ros.errors import InputError, Location
-
-if TYPE_CHECKING:
-    from rrl_ros.models.history import History
 
 TRANSITION_LIMIT = 20_000
 _TESTED = 50
@@ -57,14 +54,14 @@ def learn_model(
             "with no cpfs to simulate, this needs --log and no --test", Location(domain_file)
         )
     tested = load_problems(domain_file, test or files) if is_simulated else []
-    began, histories = time.perf_counter(), list["History"]()
+    began = time.perf_counter()
     if log:
         named = load_histories(domain_file, files, hidden)
         for each in log:
             read_log(each, named)
         histories = most_varied([*named.values()], transitions)
     else:
-        problems = load_problems(domain_file, files)
+        problems = load_problems(domain_file, files) if test else tested
         histories = gather(problems, transitions, hidden, seed=seed, rearrange=not save_log)
     model, used = learn_domain(histories), sum(len(each.steps) for each in histories)
     write_atomically(out, domain_text(model, f"Learned from {used:,} transitions."))

@@ -23,12 +23,13 @@ def learn_preconditions(action: Fluent, tables: Tables) -> Iterator[Expr]:
     refused = evidence.where(lambda step: step.refused)
     for value in values_of(action, evidence):
         tried = evidence.flat(table.axes, evidence.having(action, value))
+        done = tried & ~refused
         if listed.any():
-            legal = evidence.flat(table.axes, evidence.legal(action, value)) | (tried & ~refused)
-            rows = (table.everything & listed) | (tried & ~refused)
+            legal = evidence.flat(table.axes, evidence.legal(action, value)) | done
+            rows = (table.everything & listed) | done
             condition = _possible(action.parameters, tables, rows, legal)
         else:
-            needed = _always_held(table, tried & ~refused, tried & refused)
+            needed = _always_held(table, done, tried & refused)
             condition = wording.condition(table.parts(needed))
         if condition != ALWAYS:
             use = equals(atom(action.name, *dict(wording.scope)), value)

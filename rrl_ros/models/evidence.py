@@ -32,6 +32,10 @@ def count(bits: Words) -> int:
     return int(ones_in(bits[bits != 0]).sum())
 
 
+def packed(truths: np.ndarray) -> Words:
+    return np.packbits(truths, axis=-1, bitorder="little").view(np.uint64)
+
+
 def unpacked(bits: Words) -> np.ndarray:
     return np.unpackbits(np.ascontiguousarray(bits).view(np.uint8), axis=-1, bitorder="little")
 
@@ -102,14 +106,14 @@ class Evidence:
         return self.bits(action.parameters, [e[own] for e, own in zip(marks, places, strict=True)])
 
     def bits(self, types: Types, tables: Tables) -> Words:
-        def packed(table: np.ndarray, steps: int) -> Words:
+        def in_words(table: np.ndarray, steps: int) -> Words:
             if table.shape[-1] != steps:
-                return table * packed(np.ones(steps, np.bool_), steps)
+                return table * in_words(np.ones(steps, np.bool_), steps)
             padded = np.zeros((*table.shape[:-1], -(-steps // 64) * 64), np.bool_)
             padded[..., :steps] = table
-            return np.packbits(padded, axis=-1, bitorder="little").view(np.uint64)
+            return packed(padded)
 
-        parts = [packed(own, len(e.steps)) for own, e in zip(tables, self.histories, strict=True)]
+        parts = [in_words(own, len(e.steps)) for own, e in zip(tables, self.histories, strict=True)]
         return self._joined(types, parts, 1)
 
     def amounts(self, types: Types, tables: Tables, per_word: int = 64) -> Floats:

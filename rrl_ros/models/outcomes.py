@@ -9,7 +9,7 @@ import numpy as np
 from rrl_ros.errors import InputError
 from rrl_ros.kernels import Floats, Words
 from rrl_ros.models.chances import numbers_about
-from rrl_ros.models.evidence import Evidence
+from rrl_ros.models.evidence import Evidence, packed
 from rrl_ros.models.relations import Wording, equals
 from rrl_ros.rddl.formulas import ALWAYS, opposite
 from rrl_ros.rddl.syntax import Constant, Expr, Fluent, Kind, operation
@@ -67,7 +67,7 @@ def _of_a_number(fluent: Fluent, now: Expr, evidence: Evidence) -> Iterator[Outc
         ]
         expr, values = max(offered, key=lambda each: np.isclose(each[1], new)[left].sum())
         possible, happened = ~np.isclose(values, old), np.isclose(values, new)
-        yield Outcome(expr, ALWAYS, _packed(possible), _packed(happened))
+        yield Outcome(expr, ALWAYS, packed(possible), packed(happened))
         left &= ~happened
     if left.any():
         cause = f"it needs more than {OUTCOME_LIMIT} values or amounts"
@@ -82,7 +82,3 @@ def _fits(number: Expr, fluent: Fluent, evidence: Evidence) -> bool:
 def _commonest(values: Floats) -> float:
     ((value, _),) = Counter(values.round(9).tolist()).most_common(1)
     return int(value) if value % 1 == 0 else value
-
-
-def _packed(truths: np.ndarray) -> Words:
-    return np.packbits(truths, axis=-1, bitorder="little").view(np.uint64)

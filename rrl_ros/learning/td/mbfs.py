@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache, reduce
 from operator import or_
 
+from rrl_ros.kernels import lowest_bit
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.search.sandbox import blinded
 from rrl_ros.learning.td.dependencies import Dependencies, dependencies_of
@@ -16,7 +17,7 @@ from rrl_ros.rddl.syntax import Ground, Kind
 
 def _members(bits: int) -> Iterator[int]:
     while bits:
-        yield (bits & -bits).bit_length() - 1
+        yield lowest_bit(bits)
         bits &= bits - 1
 
 
