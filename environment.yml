@@ -52,6 +52,7 @@ dependencies:
       - lark==1.3.1
       - matplotlib==3.11.2
       - numba==0.68.1
+      - opencv-python-headless==5.1.0.95
       - pillow==13.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5

@@ -42,6 +42,6 @@ class Rehearsal:
             decision = executive.decide(self.body.beliefs)
             outcome = self.do(decision.skill, *decision.arguments)
             executive.report(decision, outcome, self.body.beliefs)
-            self.given_up = executive.given_up
+            self.given_up = executive.reasons(self.body.beliefs)
             self.log.append((self.world.now.time, str(decision), outcome))
         return self.referee.result()

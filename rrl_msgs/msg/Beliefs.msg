@@ -3,3 +3,6 @@ std_msgs/Header header
 Fact[] facts
 Thing[] things  # where people and items were last seen, in the map
 Request[] open_requests
+Request[] served  # until they are no longer among the orders
+string[] lost_items  # items that it has stopped looking for
+string[] lost_reasons

@@ -1,3 +1,4 @@
-# What the logical camera sees, in base_footprint.
+# What the robot sees, in base_footprint.
 std_msgs/Header header
 Thing[] things
+float32[] obstacles  # x and y of each point at which the laser meets something that is not mapped

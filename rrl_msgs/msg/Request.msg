@@ -3,3 +3,4 @@ string id
 string item
 string to
 builtin_interfaces/Time known_since
+float64 within  # seconds from known_since; 0 is no deadline

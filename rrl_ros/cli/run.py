@@ -5,7 +5,6 @@ import signal
 import sys
 import tempfile
 import time
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,11 +14,7 @@ import typer
 from rrl_ros.cli.common import AsJson, Seed, progress_bar
 from rrl_ros.cli.evaluate import SearchTime
 from rrl_ros.files import bundled
-from rrl_ros.runs.processes import RunOptions, Sim
-
-
-class Sensors(StrEnum):
-    IDEAL = "ideal"
+from rrl_ros.runs.processes import RunOptions, Sensors, Sim
 
 
 def _finite(value: float | None) -> float | None:
@@ -69,11 +64,29 @@ def run(
     out: Annotated[
         Path | None, typer.Option(file_okay=False, help="Keep the RDDL, the SDF and the logs here.")
     ] = None,
+    stay: Annotated[
+        bool, typer.Option("--stay", help="Stay on duty for `rrl request`, until Ctrl-C.")
+    ] = False,
+    memory: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Keep what the robot learns here.")
+    ] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
     """Start the simulator and the robot's nodes, serve the requests, and stop."""
-    options = RunOptions(sim, policy, seed, gui, pace, time_limit, video, search_time=search_time)
+    options = RunOptions(
+        sim,
+        policy,
+        seed,
+        gui,
+        pace,
+        time_limit,
+        video,
+        search_time=search_time,
+        sensors=sensors,
+        stay=stay,
+        memory=memory and memory.resolve(),
+    )
     _serve(scenario, options, out, as_json=as_json)
 
 

@@ -22,7 +22,6 @@ from rrl_ros.nodes import messages
 from rrl_ros.nodes.shell import STATE, controller_topic, run_node
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.perception import Beliefs
-from rrl_ros.robot.senses import Reading
 from rrl_ros.robot.site import Site, load_site
 from rrl_ros.robot.skills.body import Body, Commands
 from rrl_ros.robot.skills.execution import SKILLS, Execution
@@ -56,7 +55,7 @@ class ActionServers:
         }
         self._talk = node.create_client(srv.Talk, "talk")
         node.create_subscription(msg.Beliefs, "beliefs", self._on_beliefs, STATE)
-        messages.subscribe_to_readings(node, self._on_reading, backlog=1)
+        node.create_subscription(msg.Reading, "reading", self._on_reading, 1)
         node.create_timer(1.0, self._check_sensors, clock=Clock(clock_type=ClockType.STEADY_TIME))
         for skill in SKILLS:
             ActionServer(
@@ -97,7 +96,8 @@ class ActionServers:
     def _on_beliefs(self, message: msg.Beliefs) -> None:
         self._beliefs = messages.from_beliefs(message)
 
-    def _on_reading(self, reading: Reading) -> None:
+    def _on_reading(self, message: msg.Reading) -> None:
+        reading = messages.from_reading(message)
         # A command sent before the controllers are connected would be lost.
         if not self._beliefs or not all(
             each.get_subscription_count() for each in self._controllers.values()

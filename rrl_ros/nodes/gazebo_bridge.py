@@ -6,6 +6,7 @@ from pathlib import Path
 from rclpy.node import Node
 
 from rrl_ros.nodes.gazebo_physics import GazeboPhysics
+from rrl_ros.nodes.ideal_sensors import IdealSensors
 from rrl_ros.nodes.shell import run_node
 from rrl_ros.nodes.simulator import SimulatorNode
 from rrl_ros.scenario.scenario import load_scenario
@@ -17,7 +18,10 @@ def work(node: Node, arguments: Namespace) -> None:
     scenario = load_scenario(arguments.folder)
     physics = GazeboPhysics(scenario, arguments.folder / WORLD)
     world = World(scenario, physics, arguments.seed)
-    simulator = SimulatorNode(node, world, arguments.pace)
+    sensors = IdealSensors(node)
+    simulator = SimulatorNode(
+        node, world, arguments.pace, lambda: sensors.publish(world.reading, world.silent)
+    )
     if not arguments.video:
         simulator.run()
         return
@@ -28,4 +32,4 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("gazebo_bridge", work, seed=int, pace=float, video=Path)
+    run_node("gazebo_bridge", work, seed=int, pace=float, video=Path, sensors=str)

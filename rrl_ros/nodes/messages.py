@@ -1,16 +1,13 @@
 """Between the core's values and ROS messages."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Duration, Time
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
-from rclpy.node import Node
 from rrl_msgs import action, msg
-from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -20,14 +17,6 @@ from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.robot.senses import Reading, Request, Requests, Trajectory
 from rrl_ros.robot.tiago import JOINT_NAMES, JOINTS
-
-SENSOR_TOPICS = {
-    "amcl_pose": PoseWithCovarianceStamped,
-    "joint_states": JointState,
-    "detections": msg.Detections,
-}
-_X, _Y, _YAW = 0, 7, 35
-"""Places on the diagonal of a pose's covariance."""
 
 
 def action_type(skill: str) -> Any:
@@ -61,22 +50,21 @@ def from_thing(thing: msg.Thing) -> Thing:
     return Thing(Sort(thing.kind), thing.name, Pose(thing.x, thing.y, thing.yaw), thing.z)
 
 
-def _to_request(each: Request) -> msg.Request:
-    return msg.Request(
-        id=each.id, item=each.item, to=each.to, known_since=to_stamp(each.known_since)
-    )
+def to_request(each: Request) -> msg.Request:
+    since, within = to_stamp(each.known_since), float(each.within or 0)
+    return msg.Request(id=each.id, item=each.item, to=each.to, known_since=since, within=within)
 
 
-def _from_request(each: msg.Request) -> Request:
-    return Request(each.id, each.item, each.to, from_stamp(each.known_since))
+def from_request(each: msg.Request) -> Request:
+    return Request(each.id, each.item, each.to, from_stamp(each.known_since), each.within or None)
 
 
 def to_requests(requests: Requests) -> msg.Requests:
-    return msg.Requests(callers=requests.callers, requests=[*map(_to_request, requests.known)])
+    return msg.Requests(callers=requests.callers, requests=[*map(to_request, requests.known)])
 
 
 def from_requests(message: msg.Requests) -> Requests:
-    return Requests(tuple(message.callers), tuple(map(_from_request, message.requests)))
+    return Requests(tuple(message.callers), tuple(map(from_request, message.requests)))
 
 
 def to_beliefs(beliefs: Beliefs) -> msg.Beliefs:
@@ -86,7 +74,10 @@ def to_beliefs(beliefs: Beliefs) -> msg.Beliefs:
             msg.Fact(predicate=name, objects=objects) for name, objects in sorted(beliefs.facts)
         ],
         things=[*map(to_thing, beliefs.things)],
-        open_requests=[*map(_to_request, beliefs.open_requests)],
+        open_requests=[*map(to_request, beliefs.open_requests)],
+        served=[*map(to_request, beliefs.served)],
+        lost_items=[item for item, _ in beliefs.lost],
+        lost_reasons=[reason for _, reason in beliefs.lost],
     )
 
 
@@ -95,60 +86,33 @@ def from_beliefs(message: msg.Beliefs) -> Beliefs:
         from_stamp(message.header.stamp),
         frozenset(Ground(fact.predicate, tuple(fact.objects)) for fact in message.facts),
         tuple(map(from_thing, message.things)),
-        tuple(map(_from_request, message.open_requests)),
+        tuple(map(from_request, message.open_requests)),
+        tuple(map(from_request, message.served)),
+        tuple(zip(message.lost_items, message.lost_reasons, strict=True)),
     )
 
 
-def to_sensor_messages(reading: Reading) -> tuple[Any, ...]:
-    """One for each of SENSOR_TOPICS."""
-    estimate = PoseWithCovarianceStamped(header=header(reading.time))
-    pose, (position, yaw) = estimate.pose.pose, reading.spread
-    pose.position.x, pose.position.y = reading.pose[:2]
-    pose.orientation.z, pose.orientation.w = (
-        math.sin(reading.pose.yaw / 2),
-        math.cos(reading.pose.yaw / 2),
+def to_reading(reading: Reading) -> msg.Reading:
+    return msg.Reading(
+        header=header(reading.time),
+        pose=np.array(reading.pose, float),
+        spread=np.array(reading.spread, float),
+        joints=reading.joints.tolist(),
+        things=[*map(to_thing, reading.things)],
+        obstacles=reading.obstacles.ravel().tolist(),
     )
-    estimate.pose.covariance[[_X, _Y, _YAW]] = position**2, position**2, yaw**2
-    local = header(reading.time, "base_footprint")
-    joints = JointState(header=local, name=JOINT_NAMES, position=reading.joints.tolist())
-    return estimate, joints, msg.Detections(header=local, things=[*map(to_thing, reading.things)])
 
 
-def _from_sensor_messages(
-    estimate: PoseWithCovarianceStamped, joints: JointState, detections: msg.Detections
-) -> Reading:
-    pose, variance = estimate.pose.pose, estimate.pose.covariance
-    positions = dict(zip(joints.name, joints.position, strict=True))
+def from_reading(message: msg.Reading) -> Reading:
+    position, yaw = message.spread.tolist()
     return Reading(
-        time=from_stamp(estimate.header.stamp),
-        pose=Pose(
-            pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
-        ),
-        spread=(math.sqrt(max(variance[_X], variance[_Y])), math.sqrt(variance[_YAW])),
-        joints=np.array([positions[name] for name in JOINT_NAMES]),
-        things=[*map(from_thing, detections.things)],
+        from_stamp(message.header.stamp),
+        Pose(*message.pose.tolist()),
+        (position, yaw),
+        np.array(message.joints),
+        [*map(from_thing, message.things)],
+        np.array(message.obstacles, float).reshape(-1, 2),
     )
-
-
-def subscribe_to_readings(node: Node, on_reading: Callable[[Reading], None], backlog: int) -> None:
-    """Calls back once the three sensor topics have all given the same stamp."""
-    waiting: dict[float, dict[str, Any]] = {}
-
-    def receive(topic: str, message: Any) -> None:
-        stamp = from_stamp(message.header.stamp)
-        parts = waiting.setdefault(stamp, {})
-        parts[topic] = message
-        if len(parts) == len(SENSOR_TOPICS):
-            for earlier in [each for each in waiting if each <= stamp]:
-                del waiting[earlier]
-            on_reading(_from_sensor_messages(*(parts[each] for each in SENSOR_TOPICS)))
-        elif len(waiting) > 100:  # one sensor is silent
-            del waiting[min(waiting)]
-
-    for topic, kind in SENSOR_TOPICS.items():
-        node.create_subscription(
-            kind, topic, lambda message, name=topic: receive(name, message), backlog
-        )
 
 
 def to_trajectories(trajectory: Trajectory) -> Iterator[tuple[str, JointTrajectory]]:

@@ -9,8 +9,9 @@ from rclpy.node import Node
 from rrl_msgs import msg
 
 from rrl_ros.files import write_atomically
-from rrl_ros.nodes.messages import from_requests, subscribe_to_readings, to_beliefs
-from rrl_ros.nodes.shell import REQUESTS, STATE, run_node
+from rrl_ros.nodes.ideal_sensors import subscribe_to_readings
+from rrl_ros.nodes.messages import from_requests, to_beliefs, to_reading
+from rrl_ros.nodes.shell import ORDERS, STATE, run_node
 from rrl_ros.robot.perception import Beliefs, Memory, Perception
 from rrl_ros.robot.senses import Reading, Requests
 from rrl_ros.robot.site import load_briefing
@@ -28,7 +29,8 @@ class PerceptionNode:
         self._requests: Requests | None = None
         self._published = Beliefs()
         self._publisher = node.create_publisher(msg.Beliefs, "beliefs", STATE)
-        node.create_subscription(msg.Requests, REQUESTS, self._on_requests, STATE)
+        self._readings = node.create_publisher(msg.Reading, "reading", 1)
+        node.create_subscription(msg.Requests, ORDERS, self._on_requests, STATE)
         subscribe_to_readings(node, self._on_reading, backlog=50)  # a glimpse must not be dropped
 
     def _on_requests(self, message: msg.Requests) -> None:
@@ -43,6 +45,7 @@ class PerceptionNode:
         if changed or beliefs.time - self._published.time >= _HEARTBEAT:
             self._publisher.publish(to_beliefs(beliefs))
             self._published = beliefs
+        self._readings.publish(to_reading(reading))
 
 
 def work(node: Node, arguments: Namespace) -> None:
@@ -51,4 +54,4 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("perception", work)
+    run_node("perception", work, sensors=str)

@@ -22,7 +22,7 @@ _SILENCE_DEADLINE = 180.0
 class RefereeNode:
     def __init__(self, node: Node, referee: Referee) -> None:
         self._referee, self._requests, self.heard_at = referee, Requests(), time.monotonic()
-        self._given_up: dict[str, str] = {}
+        self._given_up: dict[tuple[str, str], str] = {}
         node.create_subscription(msg.GroundTruth, GROUND_TRUTH, self._on_truth, 100)
         node.create_subscription(msg.Requests, REQUESTS, self._on_requests, STATE)
         node.create_subscription(msg.GivenUp, "given_up", self._on_given_up, STATE)
@@ -31,7 +31,9 @@ class RefereeNode:
         self._requests = from_requests(message)
 
     def _on_given_up(self, message: msg.GivenUp) -> None:
-        self._given_up = dict(zip(message.names, message.reasons, strict=True))
+        self._given_up = dict(
+            zip(zip(message.ids, message.names, strict=True), message.reasons, strict=True)
+        )
 
     def _on_truth(self, truth: msg.GroundTruth) -> None:
         self.heard_at = time.monotonic()
@@ -41,6 +43,7 @@ class RefereeNode:
             joints=np.array(truth.joints),
             items=[*map(from_thing, truth.items)],
             held=truth.held or None,
+            others=tuple(map(from_thing, truth.others)),
         )
         self._referee.watch(now, self._requests, self._given_up)
 
@@ -61,4 +64,4 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("referee", work, time_limit=float)
+    run_node("referee", work, time_limit=float, stay=bool)

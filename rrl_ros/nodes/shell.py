@@ -16,6 +16,8 @@ STATE = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """For topics whose last message is all that a newcomer needs."""
 
 REQUESTS = "/requests"
+ORDERS = "orders"
+"""The callers, and the requests that are still open, from wherever they came."""
 GROUND_TRUTH = "/ground_truth"
 
 

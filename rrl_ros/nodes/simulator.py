@@ -26,8 +26,11 @@ class SimulatorNode:
     fast as the machine allows, and the clock still runs while the robot thinks.
     """
 
-    def __init__(self, node: Node, world: World, pace: float) -> None:
-        """`pace` is the most times real time to run at; 0 is no limit."""
+    def __init__(self, node: Node, world: World, pace: float, sense: Callable[[], None]) -> None:
+        """`pace` is the most times real time to run at; 0 is no limit. `sense` publishes what the
+        sensors read now.
+        """
+        self._sense = sense
         self._node, self._world, self._pace = node, world, pace
         self._answered = -1.0
         self._told: Requests | None = None
@@ -36,9 +39,6 @@ class SimulatorNode:
         self._clock = node.create_publisher(Clock, "/clock", 1)
         self._truth = node.create_publisher(msg.GroundTruth, GROUND_TRUTH, 100)
         self._requests = node.create_publisher(msg.Requests, REQUESTS, STATE)
-        self._sensors = [
-            node.create_publisher(kind, topic, 50) for topic, kind in messages.SENSOR_TOPICS.items()
-        ]
         node.create_subscription(TwistStamped, "cmd_vel", self._on_command, 1)
         for part in PARTS:
             node.create_subscription(
@@ -95,10 +95,7 @@ class SimulatorNode:
         if world.requests != self._told:
             self._told = world.requests
             self._requests.publish(messages.to_requests(world.requests))
-        for publisher, message in zip(
-            self._sensors, messages.to_sensor_messages(world.reading), strict=True
-        ):
-            publisher.publish(message)
+        self._sense()
         self._clock.publish(Clock(clock=messages.to_stamp(now.time)))
         self._truth.publish(
             msg.GroundTruth(
@@ -107,5 +104,6 @@ class SimulatorNode:
                 joints=now.joints.tolist(),
                 items=[*map(messages.to_thing, now.items)],
                 held=now.held or "",
+                others=[*map(messages.to_thing, now.others)],
             )
         )

@@ -104,7 +104,13 @@ class SingleAgent:
         if given_up != self._announced:
             for name in [name for name in given_up if name not in self._announced]:
                 self._say(f"gives up on {name}: {given_up[name]}")
-            self._given_up.publish(msg.GivenUp(names=[*given_up], reasons=[*given_up.values()]))
+            self._given_up.publish(
+                msg.GivenUp(
+                    ids=[key[0] for key in self._executive.reasons(self._beliefs)],
+                    names=[*given_up],
+                    reasons=[*given_up.values()],
+                )
+            )
             self._announced = dict(given_up)
 
     def _say(self, text: str) -> None:
@@ -118,4 +124,4 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("single_agent", work, policy=Path, seed=int, search_time=float)
+    run_node("single_agent", work, policy=Path, seed=int, search_time=float, memory=Path)

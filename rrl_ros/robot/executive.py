@@ -82,6 +82,11 @@ class Executive:
         self.given_up: dict[str, str] = {}
         """The reason, for each item and caller that it no longer tries to serve."""
 
+    def reasons(self, beliefs: Beliefs) -> dict[tuple[str, str], str]:
+        """`given_up`, by a request's id and item, or by no id and a caller."""
+        ids = {each.item: each.id for each in reversed(beliefs.open_requests)}
+        return {(ids.get(name, ""), name): reason for name, reason in self.given_up.items()}
+
     def decide(self, beliefs: Beliefs) -> Decision:
         self._track_progress(beliefs)
         self._facts = self._facts_to_act_on(beliefs)

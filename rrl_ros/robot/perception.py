@@ -22,6 +22,10 @@ class Beliefs(NamedTuple):
     facts: frozenset[Ground] = frozenset()
     things: tuple[Thing, ...] = ()
     open_requests: tuple[Request, ...] = ()
+    served: tuple[Request, ...] = ()
+    """Those that are still among the orders."""
+    lost: tuple[tuple[str, str], ...] = ()
+    """Each item that it has stopped looking for, and why."""
 
     def hold(self, predicate: str, *objects: str) -> bool:
         return Ground(predicate, objects) in self.facts
@@ -58,7 +62,9 @@ class Perception:
             *self._about_people(requests),
             *self._about_items(latest),
         }
-        return Beliefs(reading.time, frozenset(facts), tuple(self.memory.seen.values()), waiting)
+        seen, served = self.memory.seen.values(), self.memory.served
+        done = tuple(each for each in requests.known if each in served)
+        return Beliefs(reading.time, frozenset(facts), tuple(seen), waiting, done)
 
     def _people(self) -> dict[str, Pose]:
         return Beliefs(things=tuple(self.memory.seen.values())).people()

@@ -1,8 +1,10 @@
 """What passes between a robot and its world, whichever simulator that is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import radians
 from typing import NamedTuple
+
+import numpy as np
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.geometry import Pose, Thing
@@ -23,6 +25,8 @@ class Reading:
     joints: Floats
     things: list[Thing]
     """In base_footprint."""
+    obstacles: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+    """In base_footprint: points at which the laser meets something that is not mapped."""
 
     @property
     def localised(self) -> bool:
@@ -46,6 +50,7 @@ class Request(NamedTuple):
     item: str
     to: str
     known_since: float
+    within: float | None = None
 
 
 class Requests(NamedTuple):

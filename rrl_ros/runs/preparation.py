@@ -12,7 +12,7 @@ from rrl_ros.rddl.writer import instance_text
 from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
-from rrl_ros.runs.processes import Process, RunOptions, Sim, list_processes
+from rrl_ros.runs.processes import Process, RunOptions, Sensors, Sim, list_processes
 from rrl_ros.scenario.referee import RESULT
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.scenario.sdf.world import write_world
@@ -38,7 +38,13 @@ def prepare(
         left_over.unlink(missing_ok=True)
     scenario.save(folder)
     (folder / "instance.rddl").write_text(instance_text(scenario.problem()), encoding="utf-8")
-    write_world(scenario, folder, window=options.window, filmed=options.video is not None)
+    write_world(
+        scenario,
+        folder,
+        window=options.window,
+        filmed=options.video is not None,
+        rendered=options.sensors == Sensors.RENDERED,
+    )
     return list_processes(folder.resolve(), scenario.site.briefing.robot, policy, options)
 
 
@@ -54,6 +60,8 @@ def _check_machine(options: RunOptions) -> None:
         raise InputError("this needs Gazebo Ionic's Python bindings: use ./run, or --sim kinematic")
     if options.sim != Sim.GAZEBO and (options.window or options.video):
         raise InputError("only Gazebo can be shown or filmed")
+    if options.sim == Sim.KINEMATIC and options.sensors == Sensors.RENDERED:
+        raise InputError("only Gazebo renders sensors")
     if options.window and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise InputError("there is no display for Gazebo's window")
     if options.video and (options.video.suffix != ".gif" or not options.video.parent.is_dir()):

@@ -15,6 +15,11 @@ class Sim(StrEnum):
     KINEMATIC = "kinematic"
 
 
+class Sensors(StrEnum):
+    IDEAL = "ideal"
+    RENDERED = "rendered"
+
+
 @dataclass(frozen=True)
 class RunOptions:
     sim: Sim = Sim.GAZEBO
@@ -29,6 +34,11 @@ class RunOptions:
     log_level: str = "info"
     search_time: float | None = None
     """Seconds for each decision."""
+    sensors: Sensors = Sensors.IDEAL
+    stay: bool = False
+    """Whether to stay on duty once the scenario's requests have ended."""
+    memory: Path | None = None
+    """Where the robot keeps what it learns."""
 
 
 class Process(NamedTuple):
@@ -68,18 +78,37 @@ def list_processes(folder: Path, robot: str, policy: Path, options: RunOptions) 
     site, seed = folder / "site", options.seed
     pace = float(options.window) if options.pace is None else options.pace
     if options.sim == Sim.GAZEBO:
-        simulator = node("gazebo_bridge", folder, seed=seed, pace=pace, video=options.video)
+        simulator = node(
+            "gazebo_bridge",
+            folder,
+            seed=seed,
+            pace=pace,
+            video=options.video,
+            sensors=options.sensors,
+        )
     else:
         simulator = node("kinematic_simulator", folder, seed=seed, pace=pace)
     return [
         Process(f"{options.sim}_simulator", simulator, fatal=True),
         *([Process("gazebo_window", ["gz", "sim", "-g"], fatal=True)] if options.window else []),
-        Process("referee", node("referee", folder, time_limit=options.time_limit), fatal=True),
-        Process("perception", node("perception", site), fatal=False),
+        Process(
+            "referee",
+            node("referee", folder, time_limit=options.time_limit, stay=options.stay or None),
+            fatal=True,
+        ),
+        Process("desk", node("desk", site), fatal=False),
+        Process("perception", node("perception", site, sensors=options.sensors), fatal=False),
         Process("action_servers", node("action_servers", site), fatal=False),
         Process(
             "single_agent",
-            node("single_agent", site, policy=policy, seed=seed, search_time=options.search_time),
+            node(
+                "single_agent",
+                site,
+                policy=policy,
+                seed=seed,
+                search_time=options.search_time,
+                memory=options.memory,
+            ),
             fatal=False,
             narrates=True,
         ),

@@ -31,6 +31,8 @@ class Snapshot(NamedTuple):
     joints: Floats
     items: list[Thing]
     held: str | None
+    others: tuple[Thing, ...] = ()
+    """The people and the unmapped obstacles that faults have moved or brought."""
 
 
 class Referee:
@@ -49,7 +51,10 @@ class Referee:
     def is_over(self) -> bool:
         return not self._open
 
-    def watch(self, now: Snapshot, requests: Requests, given_up: Mapping[str, str]) -> None:
+    def watch(
+        self, now: Snapshot, requests: Requests, given_up: Mapping[tuple[str, str], str]
+    ) -> None:
+        """`given_up` has the reasons, by a request's id and item, or by no id and a caller."""
         self._last = now
         self._count_collisions(now)
         positions = {item.name: item.position for item in now.items}
@@ -65,7 +70,7 @@ class Referee:
                 self._deliver(wish, self._arrived[wish] - request.known_since)
         known = {(request.id, request.item) for request in requests.known}
         for key, wish in list(self._open.items()):
-            reason = given_up.get(wish.item if key in known else wish.by or "")
+            reason = given_up.get(key if key in known else ("", wish.by or ""))
             if reason and wish not in self._arrived:
                 self._fail(wish, reason)
             elif now.time >= self._time_limit:

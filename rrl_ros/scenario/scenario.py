@@ -1,7 +1,7 @@
 """A scenario, checked and laid out. It holds the truth, of which a robot gets only `site`."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +39,8 @@ class Truth:
     items: list[Thing]
     wishes: list[Wish]
     colours: dict[str, str]
+    obstacles: dict[str, Box] = field(default_factory=dict)
+    """Boxes that the robot is not told of. None is in the world until a fault places it."""
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class World:
         self._sensors, self.drives = Sensors(scenario, seed), Drives()
         self._unheard = sorted(scenario.truth.wishes, key=lambda wish: wish.at)
         self._ticks, self.requests = 0, Requests()
+        self.silent: set[str] = set()
+        """Those of camera, laser and joints that give no data now."""
         self._observe(None)
 
     def follow(self, trajectory: Trajectory) -> None:
@@ -68,7 +70,7 @@ class World:
             callers=tuple(dict.fromkeys(wish.by for wish in due if wish.by and wish not in told)),
             known=(
                 *self.requests.known,
-                *(Request(w.id, w.item, w.to, self.now.time) for w in told),
+                *(Request(w.id, w.item, w.to, self.now.time, w.within) for w in told),
             ),
         )
 

@@ -48,5 +48,5 @@ class TestAfterwards(unittest.TestCase):
         result = json.loads(Path(folder.name, "result.json").read_text())
         assert (result["served"], result["collisions"]) == (2, 0)
 
-    def test_the_five_processes_ran_once(self, proc_info):
-        assert len(proc_info.process_names()) == 5
+    def test_the_six_processes_ran_once(self, proc_info):
+        assert len(proc_info.process_names()) == 6

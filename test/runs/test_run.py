@@ -98,7 +98,7 @@ def test_no_process_outlives_the_command(number, status):
     with running(until="tiago:") as (run, children):
         run.send_signal(number)
         assert run.wait(30) == status
-    assert len(children) == 5
+    assert len(children) == 6
     wait_until(lambda: all(map(is_gone, children.values())), 10)
 
 

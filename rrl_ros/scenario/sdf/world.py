@@ -54,7 +54,12 @@ def grip_topic(item_number: int, *, attach: bool) -> str:
 
 
 def write_world(
-    scenario: Scenario, folder: Path, *, window: bool = False, filmed: bool = False
+    scenario: Scenario,
+    folder: Path,
+    *,
+    window: bool = False,
+    filmed: bool = False,
+    rendered: bool = False,
 ) -> None:
     (folder / _WALLS).write_bytes(walls_stl(scenario.site.floor))
     (folder / WORLD).write_text(

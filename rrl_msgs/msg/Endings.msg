@@ -1,0 +1,2 @@
+# The requests that ended most recently, oldest first.
+Ending[] endings
