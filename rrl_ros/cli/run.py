@@ -115,7 +115,7 @@ def _serve(scenario: Path, options: RunOptions, out: Path | None, *, as_json: bo
 
 def _play(scenario: Path, options: RunOptions, folder: Path, console: Any) -> dict[str, Any]:
     from rrl_ros.runs.default_policy import train_default_policy
-    from rrl_ros.runs.isolation import isolated_environment
+    from rrl_ros.runs.isolation import isolated_environment, joinable
     from rrl_ros.runs.preparation import prepare
     from rrl_ros.runs.supervisor import Supervisor
     from rrl_ros.scenario.referee import RESULT
@@ -131,7 +131,7 @@ def _play(scenario: Path, options: RunOptions, folder: Path, console: Any) -> di
 
     processes = prepare(scenario, folder, options, train)
     began, filming = time.monotonic(), options.video is not None
-    with isolated_environment() as environment:
+    with isolated_environment() as environment, joinable(environment):
         say(f"Starting {options.sim}, with ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']}.")
         with Supervisor(
             processes, environment, folder / "logs", say, filming=filming
