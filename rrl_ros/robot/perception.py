@@ -15,6 +15,11 @@ from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE, REACH
 
 _CLOSE_ENOUGH_TO_PLACE = 1.5
 """Further off, the error of the pose estimate could put an item on the wrong surface."""
+_NAMES_A_PERSON = {
+    "person_at": 0, "need_assistance": 0, "needed_assistance": 0,
+    "object_with": 1, "goal_object_with": 1,
+}  # fmt: skip
+"""Which of a fact's objects is a person."""
 
 
 class Beliefs(NamedTuple):
@@ -32,6 +37,14 @@ class Beliefs(NamedTuple):
 
     def people(self) -> dict[str, Pose]:
         return {thing.name: thing.pose for thing in self.things if thing.sort == Sort.PERSON}
+
+    def known_people(self) -> frozenset[str]:
+        """Whoever is in sight or was, has called, has an item, or is to get one."""
+        return frozenset(
+            objects[_NAMES_A_PERSON[name]]
+            for name, objects in self.facts
+            if name in _NAMES_A_PERSON
+        )
 
 
 @dataclass
@@ -131,6 +144,7 @@ class Perception:
         """Each item's first open request or else its last, and all the open ones."""
         latest: dict[str, Request] = {}
         served = self.memory.served
+        served.intersection_update(requests.known)
         for request in requests.known:
             if request.item not in latest or latest[request.item] in served:
                 latest[request.item] = request

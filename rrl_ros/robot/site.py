@@ -1,6 +1,6 @@
 """All that a robot is told before it starts. Where people are and what they want is not here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -26,8 +26,11 @@ class Briefing:
     tables: dict[str, Surface]
     furniture: dict[str, Box]
     people: tuple[str, ...]
+    """Those whom it is told of. Others may turn up."""
     items: dict[str, str]
     """The table or the person that each item starts with."""
+    durations: dict[str, float] = field(default_factory=dict)
+    """First estimates, in seconds, for some of the skills."""
 
 
 @dataclass(frozen=True)

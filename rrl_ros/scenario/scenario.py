@@ -63,7 +63,8 @@ class Scenario:
         briefing = self.site.briefing
         first = {wish.item: wish for wish in sorted(self.truth.wishes, key=lambda w: w.at)[::-1]}
         errands = [Errand(wish.item, wish.to, wish.by) for wish in reversed(first.values())]
-        return job(briefing.robot, list(briefing.tables), briefing.people, briefing.items, errands)
+        tables, people = list(briefing.tables), list(self.truth.people)
+        return job(briefing.robot, tables, people, briefing.items, errands)
 
     def save(self, folder: Path) -> None:
         self.site.save(folder / "site")
@@ -101,8 +102,9 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
         skills=(*robot.can, "localise"),  # no use of any other without it
         tables={table: placement.workplaces[table].surface for table in spec.tables},
         furniture={name: piece.box for name, piece in spec.furniture.items()},
-        people=tuple(spec.people),
+        people=tuple(each for each in spec.people if spec.roster or each in spec.items.values()),
         items=dict(spec.items),
+        durations=spec.timing.model_dump(exclude={"speed"}, exclude_none=True),
     )
     colours = {name: piece.colour.lstrip("#") for name, piece in spec.furniture.items()}
     return Scenario(Site(floor, briefing), Truth(placement.people, items, wishes, colours))

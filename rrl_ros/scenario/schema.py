@@ -104,4 +104,5 @@ class ScenarioFile(Strict):
     people: dict[Name, Placed] = Field(default={}, max_length=PLACE_LIMIT)
     items: dict[Name, Name] = Field(default={}, max_length=ITEM_LIMIT)
     requests: tuple[Order, ...] = ()
+    roster: bool = True
     timing: Timing = Timing()

@@ -61,6 +61,9 @@ class Body:
         """Everyone whom the sensors have met, by name or not."""
         return [box for pose in self._bystanders for box in person_boxes(pose)]
 
+    def knows(self, person: str) -> bool:
+        return person in self.site.briefing.people or person in self.beliefs.known_people()
+
     def has_met_someone_new(self) -> bool:
         """Since `clearance` was last called."""
         return any(

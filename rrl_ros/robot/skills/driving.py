@@ -57,7 +57,7 @@ def stand_for(body: Body, place: str) -> Pose:
         stands = [each.stand for each in stands_before(people[place])]
         room = body.site.floor.sample(body.clearance(), [stand[:2] for stand in stands])
         return stands[int(np.minimum(room, NARROWEST + 0.05).argmax())]
-    if place in briefing.people:
+    if body.knows(place):
         raise ActionError(ErrorCode.NOT_FOUND, f"it has not found {place} yet")
     raise ActionError(ErrorCode.INVALID_GOAL, f"there is no place called '{place}'")
 

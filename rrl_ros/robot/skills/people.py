@@ -86,7 +86,7 @@ def wait(body: Body) -> Steps[None]:
 
 
 def require_known(body: Body, person: str) -> None:
-    if person not in body.site.briefing.people:
+    if not body.knows(person):
         raise ActionError(ErrorCode.INVALID_GOAL, f"there is nobody called '{person}'")
 
 
