@@ -124,4 +124,6 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("single_agent", work, policy=Path, seed=int, search_time=float, memory=Path)
+    run_node(
+        "single_agent", work, policy=Path, seed=int, search_time=float, memory=Path, deadlines=bool
+    )
