@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 SHARED_FILES = [
     file
-    for folder in ("config", "launch", "rddl", "worlds")
+    for folder in ("config", "examples", "launch", "rddl", "worlds")
     for file in sorted(Path(folder).rglob("*"))
     if file.is_file() and "__pycache__" not in file.parts
 ]
@@ -29,6 +29,7 @@ setup(
         "matplotlib>=3.6,<4",
         "numba>=0.60,<0.69",
         "numpy>=1.26,<3",
+        "opencv-python-headless>=4.8,<6",
         "pillow>=10.2,<14",
         "pydantic>=2.7,<3",
         "pyyaml>=6.0.1,<7",

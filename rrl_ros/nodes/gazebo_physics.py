@@ -4,14 +4,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-import gz.math8  # noqa: F401 (gz.sim9 returns its types)
 import numpy as np
+from gz.math8 import Pose3d
 from gz.msgs11.empty_pb2 import Empty
 from gz.sim9 import Joint, Link, Model, TestFixture, World, world_entity
 from gz.transport14 import Node
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.geometry import Pose, Thing
+from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.tiago import HOME, JOINT_NAMES, TICK, WHEEL_RADIUS, WHEEL_SEPARATION
 from rrl_ros.scenario.scenario import Scenario
 from rrl_ros.scenario.sdf.tiago_model import MODEL, WHEELS
@@ -25,6 +25,15 @@ _REPEATS = 3
 class GazeboPhysics:
     def __init__(self, scenario: Scenario, sdf: Path) -> None:
         self._items = scenario.truth.items
+        self._models = {
+            (sort, name): model_name(sort.name.lower(), number, name)
+            for sort, names in (
+                (Sort.ITEM, [item.name for item in self._items]),
+                (Sort.PERSON, [*scenario.truth.people]),
+                (Sort.OBSTACLE, [*scenario.truth.obstacles]),
+            )
+            for number, name in enumerate(names)
+        }
         self._speeds = [0.0] * (len(JOINT_NAMES) + len(WHEELS))
         self._joints: list[Any] = []
         self._held: str | None = None
@@ -67,7 +76,7 @@ class GazeboPhysics:
         ]
         for joint in self._joints:
             joint.enable_position_check(entities, True)
-        names = [model_name("item", number, item.name) for number, item in enumerate(self._items)]
+        names = [self._models[Sort.ITEM, item.name] for item in self._items]
         self._links = [Link(self.model(name).canonical_link(entities)) for name in (MODEL, *names)]
 
     def model(self, name: str) -> Any:
@@ -93,6 +102,12 @@ class GazeboPhysics:
         wheels = (twist[0] + np.array((-0.5, 0.5)) * WHEEL_SEPARATION * twist[1]) / WHEEL_RADIUS
         self._speeds = [*speeds.tolist(), *wheels.tolist()]
         self.run(_STEPS_PER_TICK)
+
+    def place(self, thing: Thing) -> None:
+        """It is there after the next step."""
+        name = MODEL if thing.sort == Sort.ROBOT else self._models[thing.sort, thing.name]
+        pose = Pose3d(*thing.position, 0, 0, thing.pose.yaw)
+        self.model(name).set_world_pose_cmd(self.entities, pose)
 
     def observe(self) -> tuple[Pose, Floats, list[Thing]]:
         poses = [link.world_pose(self.entities) for link in self._links]

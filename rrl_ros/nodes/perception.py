@@ -54,4 +54,4 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("perception", work, sensors=str)
+    run_node("perception", work, sensors=str, localiser=str)

@@ -35,6 +35,8 @@ FILM_SIZE = (1152, 648)
 FILM_FIELD = 0.85
 
 _WALLS = "walls.stl"
+_OFFSTAGE = -50.0
+"""The height at which an obstacle waits until it is placed."""
 _ITEM_COLOURS = ("e63946", "2a7de1", "ffc300", "2bb673", "b04fd6", "ff7b29")
 _LOOKS = (
     ("2f7fc1", "f0c8a0", "4a3020"),
@@ -80,6 +82,9 @@ def _world_sdf(scenario: Scenario, *, window: bool, filmed: bool) -> str:
         solid(link, truth.colours[name], _upright(piece._replace(pose=Pose())))
     for number, ((name, pose), look) in enumerate(zip(truth.people.items(), cycle(_LOOKS))):
         _person(_fixture(world, model_name("person", number, name), pose), *look)
+    for number, (name, obstacle) in enumerate(truth.obstacles.items()):
+        link = _fixture(world, model_name("obstacle", number, name), Pose(), z=_OFFSTAGE)
+        solid(link, "b08d57", _upright(obstacle._replace(pose=Pose())))
     robot = add_tiago(world, briefing.start)
     for number, (item, colour) in enumerate(zip(truth.items, cycle(_ITEM_COLOURS))):
         model = add(world, "model", name=model_name("item", number, item.name))
@@ -126,10 +131,10 @@ def _setting(world: Element, *, window: bool, filmed: bool) -> None:
         add(sensor, "camera/image/height", FILM_SIZE[1])
 
 
-def _fixture(world: Element, name: str, pose: Pose) -> Element:
+def _fixture(world: Element, name: str, pose: Pose, z: float = 0.0) -> Element:
     model = add(world, "model", name=name)
     add(model, "static", True)
-    add(model, "pose", (pose.x, pose.y, 0, 0, 0, pose.yaw))
+    add(model, "pose", (pose.x, pose.y, z, 0, 0, pose.yaw))
     return add(model, "link", name="body")
 
 
