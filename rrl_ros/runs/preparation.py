@@ -6,13 +6,10 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from rrl_ros.errors import InputError, Location
-from rrl_ros.learning.search.settings import bounded
-from rrl_ros.learning.storage import load
 from rrl_ros.rddl.writer import instance_text
-from rrl_ros.robot.executive import Executive
-from rrl_ros.robot.perception import Beliefs
 from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
 from rrl_ros.runs.processes import Process, RunOptions, Sensors, Sim, list_processes
+from rrl_ros.runs.warming import warm_up
 from rrl_ros.scenario.referee import RESULT
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.scenario.sdf.world import write_world
@@ -26,13 +23,11 @@ def prepare(
 ) -> list[Process]:
     """Fill `folder` with what the processes read, and list them."""
     scenario = read_scenario(scenario_file, to_run=True)
-    search = bounded(options.search_time)
     _check_machine(options)
     if options.policy is None and not is_cached():
         train()
     policy = (options.policy or cached_folder()).resolve()
-    # Refuses a policy for another domain, and compiles the kernels that the agent will load.
-    Executive(scenario.site.briefing, load(policy), search=search).decide(Beliefs())
+    deadlines = warm_up(scenario, policy, options)
     folder.mkdir(parents=True, exist_ok=True)
     for left_over in (folder / RESULT, folder / "site/memory.json"):
         left_over.unlink(missing_ok=True)
@@ -45,7 +40,9 @@ def prepare(
         filmed=options.video is not None,
         rendered=options.sensors == Sensors.RENDERED,
     )
-    return list_processes(folder.resolve(), scenario.site.briefing.robot, policy, options)
+    return list_processes(
+        folder.resolve(), scenario.site.briefing.robot, policy, options, deadlines
+    )
 
 
 def _is_installed(package: str, module: str) -> bool:

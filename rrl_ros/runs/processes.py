@@ -54,7 +54,9 @@ def namespace_for(robot: str) -> str:
     return robot if re.fullmatch(r"[A-Za-z]+[0-9]*(_[A-Za-z0-9]+)*", robot) else "robot"
 
 
-def list_processes(folder: Path, robot: str, policy: Path, options: RunOptions) -> list[Process]:
+def list_processes(
+    folder: Path, robot: str, policy: Path, options: RunOptions, deadlines: bool
+) -> list[Process]:
     """The robot's nodes are given only `site`, which holds no hidden fact."""
     namespace = (options.namespace or namespace_for(robot)).strip("/")
 
@@ -108,6 +110,7 @@ def list_processes(folder: Path, robot: str, policy: Path, options: RunOptions) 
                 seed=seed,
                 search_time=options.search_time,
                 memory=options.memory,
+                deadlines=deadlines or None,
             ),
             fatal=False,
             narrates=True,
