@@ -31,6 +31,8 @@ class Beliefs(NamedTuple):
     """Those that are still among the orders."""
     lost: tuple[tuple[str, str], ...] = ()
     """Each item that it has stopped looking for, and why."""
+    pose: Pose = Pose()
+    """Where the robot is estimated to be."""
 
     def hold(self, predicate: str, *objects: str) -> bool:
         return Ground(predicate, objects) in self.facts
@@ -77,7 +79,9 @@ class Perception:
         }
         seen, served = self.memory.seen.values(), self.memory.served
         done = tuple(each for each in requests.known if each in served)
-        return Beliefs(reading.time, frozenset(facts), tuple(seen), waiting, done)
+        return Beliefs(
+            reading.time, frozenset(facts), tuple(seen), waiting, done, pose=reading.pose
+        )
 
     def _people(self) -> dict[str, Pose]:
         return Beliefs(things=tuple(self.memory.seen.values())).people()

@@ -8,10 +8,12 @@ import numpy as np
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.geometry import Pose, Thing
-from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE
+from rrl_ros.robot.tiago import CAMERA_RANGE, FINGERS, ITEM_SIZE
 
-TRUSTED_SPREAD = (0.05, radians(3))
-"""The robot is localised while its estimate's standard deviations are below these."""
+TRUSTED_SPREAD = (0.10, radians(5))
+"""The robot drives only while its estimate's standard deviations are below these."""
+LOST_SPREAD = (3.0, radians(10))
+"""Past either of these it is lost (Ng 2022, section 5.5.2)."""
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,16 @@ class Reading:
     """In base_footprint."""
     obstacles: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     """In base_footprint: points at which the laser meets something that is not mapped."""
+    sight: float = CAMERA_RANGE - 0.5
+    """How far this camera frame is sure to show people. 0 if there is no new frame."""
 
     @property
     def localised(self) -> bool:
         return all(have < most for have, most in zip(self.spread, TRUSTED_SPREAD, strict=True))
+
+    @property
+    def is_lost(self) -> bool:
+        return any(have > most for have, most in zip(self.spread, LOST_SPREAD, strict=True))
 
     @property
     def fingers_span_an_item(self) -> bool:

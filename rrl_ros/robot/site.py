@@ -31,6 +31,8 @@ class Briefing:
     """The table or the person that each item starts with."""
     durations: dict[str, float] = field(default_factory=dict)
     """First estimates, in seconds, for some of the skills."""
+    roster: bool = True
+    """Whether `people` is everyone."""
 
 
 @dataclass(frozen=True)

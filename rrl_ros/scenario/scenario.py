@@ -105,6 +105,7 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
         people=tuple(each for each in spec.people if spec.roster or each in spec.items.values()),
         items=dict(spec.items),
         durations=spec.timing.model_dump(exclude={"speed"}, exclude_none=True),
+        roster=spec.roster,
     )
     colours = {name: piece.colour.lstrip("#") for name, piece in spec.furniture.items()}
     return Scenario(Site(floor, briefing), Truth(placement.people, items, wishes, colours))

@@ -15,7 +15,7 @@ ITEM_RANGE = 3.0
 LASER_RANGE = 2.0
 LASER_FIELD = math.radians(220)
 
-LOST_SPREAD, BEST_SPREAD = 0.3, 0.008
+LOST_SPREAD, BEST_SPREAD = 0.4, 0.008
 """Standard deviations of the position, in metres."""
 METRES_BETWEEN_LOSSES = 150.0
 _YAW_PER_METRE = 0.5

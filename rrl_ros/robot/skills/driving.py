@@ -9,7 +9,6 @@ from rrl_ros.kernels import Floats
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, wrap
 from rrl_ros.robot.paths import NARROWEST, SPACING, plan_path
-from rrl_ros.robot.senses import TRUSTED_SPREAD
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.surfaces import stands_before
@@ -19,12 +18,13 @@ TURN_RATE = 1.3
 LEVEL_GAZE = -0.1
 _ARRIVED = 0.02
 _BRAKING = 0.5
+_SETTLED = 0.04
 
 
 def localise(body: Body) -> Steps[None]:
     """Each new view narrows the estimate, and a round base can turn anywhere."""
     yield from tuck(body)
-    while not body.reading.localised or body.reading.spread[0] > TRUSTED_SPREAD[0] / 4:
+    while not body.reading.localised or body.reading.spread[0] > _SETTLED:
         body.commands.turn_rate = TURN_RATE
         yield "turning"
     failure = ActionError(ErrorCode.NOT_LOCALISED, "the estimate did not settle")

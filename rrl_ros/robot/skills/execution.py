@@ -45,9 +45,11 @@ def default_timeout(name: str, floor_area: float, speed: float) -> float:
 
 class Execution:
     def __init__(
-        self, body: Body, name: str, arguments: Sequence[str], timeout: float = 0.0
-    ) -> None:
-        self._body, self._steps = body, SKILLS[name].steps(body, *arguments)
+        self, body: Body, name: str, arguments: Sequence[str], timeout: float = 0.0,
+        steps: Callable[..., Steps[None]] | None = None,
+    ) -> None:  # fmt: skip
+        """`steps` stands in for the skill's own."""
+        self._body, self._steps = body, (steps or SKILLS[name].steps)(body, *arguments)
         self._timeout = timeout or default_timeout(
             name, body.site.floor.area, body.site.briefing.speed
         )
