@@ -66,19 +66,24 @@ class Floor:
         """The clearance `beside`, or else the bare floor's, with `boxes` standing on it."""
         grid = (self.bare_clearance if beside is None else beside).copy()
         for box in boxes:
-            reach = math.ceil((FAR + math.hypot(box.length, box.width) / 2) / self.resolution)
-            centre = self.nearest_cells(box.pose[:2])
-            low, high = np.maximum(centre - reach, 0), np.minimum(centre + reach + 1, grid.shape)
-            window = np.s_[low[0] : high[0], low[1] : high[1]]
-            near = box.distance(self.points(np.moveaxis(np.mgrid[window], 0, -1)))
-            np.minimum(grid[window], near, out=grid[window])
+            window, points = self.around([box.pose[:2]], FAR + box.radius)
+            np.minimum(grid[window], box.distance(points), out=grid[window])
         return grid
 
-    def in_sight(self, eye: ArrayLike, points: ArrayLike) -> Flags:
-        """For each point, whether no wall hides it."""
+    def around(self, points: ArrayLike, reach: float) -> tuple[tuple[slice, slice], Floats]:
+        """The part of a grid that has all within `reach` of `points`, and its cells' centres."""
+        cells, margin = self.nearest_cells(points), math.ceil(reach / self.resolution)
+        low = np.maximum(cells.min(axis=0) - margin, 0)
+        high = np.minimum(cells.max(axis=0) + margin + 1, self.walls.shape)
+        window = np.s_[low[0] : high[0], low[1] : high[1]]
+        return window, self.points(np.moveaxis(np.mgrid[window], 0, -1))
+
+    def in_sight(self, eye: ArrayLike, points: ArrayLike, clearance: Floats | None = None) -> Flags:
+        """For each point, whether no wall hides it; or nothing on `clearance`, if that is given."""
         targets = np.ascontiguousarray(self.cells(points))
         seen = np.ones(len(targets), np.bool_)
-        _cast_rays(self.wall_distance, self.resolution, self.cells(eye), targets, seen)
+        distances = self.wall_distance if clearance is None else clearance
+        _cast_rays(distances, self.resolution, self.cells(eye), targets, seen)
         return seen
 
 

@@ -29,7 +29,8 @@ class Pose(NamedTuple):
         )
 
     def inverse(self) -> "Pose":
-        return Pose(yaw=-self.yaw).then(Pose(-self.x, -self.y))
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return Pose(-cos * self.x - sin * self.y, sin * self.x - cos * self.y, wrap(-self.yaw))
 
     def carry(self, points: ArrayLike) -> Floats:
         """Points in this pose's frame, in the outer frame. A height stays as it is."""
@@ -62,6 +63,11 @@ class Box(NamedTuple):
         outside = np.sqrt(np.square(np.maximum(beyond, 0)).sum(axis=-1))
         return outside + np.minimum(beyond.max(axis=-1), 0)
 
+    @property
+    def radius(self) -> float:
+        """Of the circle round its footprint."""
+        return math.hypot(self.length, self.width) / 2
+
     def grown(self, margin: float) -> "Box":
         return self._replace(length=self.length + 2 * margin, width=self.width + 2 * margin)
 
@@ -92,6 +98,10 @@ class Thing(NamedTuple):
     @property
     def position(self) -> tuple[float, float, float]:
         return self.pose.x, self.pose.y, self.z
+
+    @property
+    def is_on_the_floor(self) -> bool:
+        return self.sort == Sort.ITEM and self.z < 0.15
 
     def carried(self, frame: Pose) -> "Thing":
         return self._replace(pose=frame.then(self.pose))

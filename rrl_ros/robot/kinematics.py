@@ -6,7 +6,17 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rrl_ros.kernels import Flags, Floats
-from rrl_ros.robot.tiago import CAMERA_OFFSET, GRASP_DEPTH, HEAD, JOINTS, LOWER, REACH, UPPER, Joint
+from rrl_ros.robot.tiago import (
+    CAMERA_FIELD,
+    CAMERA_OFFSET,
+    GRASP_DEPTH,
+    HEAD,
+    JOINTS,
+    LOWER,
+    REACH,
+    UPPER,
+    Joint,
+)
 
 GRASP_PITCH = math.radians(50)
 """The gripper always comes down at this angle, so what was picked up level is put down level."""
@@ -92,3 +102,15 @@ def camera_position(joints: Floats) -> Floats:
     rise = head.xyz[2] + forward * math.sin(tilt) + up * math.cos(tilt)
     x = torso.xyz[0] + neck.xyz[0] + reach * math.cos(pan)
     return np.array((x, reach * math.sin(pan), torso.xyz[2] + joints[0] + rise))
+
+
+def in_frame(joints: Floats, point: Floats, share: float = 1.0) -> bool:
+    """Whether a point in base_footprint is in the image, or in this share of it at the middle."""
+    (x, y, up), (pan, tilt) = (point - camera_position(joints)).tolist(), joints[HEAD].tolist()
+    ahead, left = x * math.cos(pan) + y * math.sin(pan), y * math.cos(pan) - x * math.sin(pan)
+    depth = ahead * math.cos(tilt) + up * math.sin(tilt)
+    above = up * math.cos(tilt) - ahead * math.sin(tilt)
+    return all(
+        abs(offset) < share * depth * math.tan(field / 2)
+        for offset, field in zip((left, above), CAMERA_FIELD, strict=True)
+    )

@@ -12,10 +12,9 @@ from rrl_ros.robot.kinematics import camera_position
 from rrl_ros.robot.paths import NARROWEST, Routes, reachable
 from rrl_ros.robot.senses import Reading
 from rrl_ros.robot.site import Site
-from rrl_ros.robot.tiago import CAMERA_FIELD, CAMERA_RANGE, HEAD
+from rrl_ros.robot.tiago import CAMERA_FIELD, HEAD
 
 _SPOT_SPACING = 0.25
-_SURE_RANGE = CAMERA_RANGE - 0.5
 _VIEWPOINTS = 50
 _COST_OF_A_LOOK = 3.0
 """Looking around takes about as long as driving this many metres."""
@@ -37,10 +36,12 @@ class Search:
             viewpoints if len(viewpoints) else [site.briefing.start[:2]]
         )
         self._random = np.random.default_rng(0)
+        self._sight = Reading.sight
 
     def look(self, reading: Reading) -> None:
         pan, tilt = reading.joints[HEAD]
-        if abs(tilt) < CAMERA_FIELD[1] / 2:
+        self._sight = reading.sight or self._sight
+        if reading.sight and abs(tilt) < CAMERA_FIELD[1] / 2 and self.unseen.any():
             x, y, _ = camera_position(reading.joints)
             eye = reading.pose.then(Pose(x, y, pan))
             self.unseen[self.in_view(eye, CAMERA_FIELD[0] / 2 - 0.03)] = False
@@ -49,7 +50,7 @@ class Search:
         """The unseen spots that can be seen from `eye`."""
         x, y = eye.inverse().carry(self.spots[self.unseen]).T
         near = np.zeros_like(self.unseen)
-        near[self.unseen] = (np.hypot(x, y) < _SURE_RANGE) & (
+        near[self.unseen] = (np.hypot(x, y) < self._sight) & (
             np.abs(np.arctan2(y, x)) <= half_angle
         )
         near[near] = self._floor.in_sight(eye[:2], self.spots[near])

@@ -12,7 +12,9 @@ from rrl_ros.robot.tiago import BASE_RADIUS, ITEM_SIZE
 STAND_DISTANCES = (BASE_RADIUS + 0.25, BASE_RADIUS + 0.17, BASE_RADIUS + 0.10)
 """From the centre of the base to the edge of a surface, best first."""
 
-_BODY = Box(Pose(), 0.24, 0.42, 1.7)
+PERSON_HEIGHT = 1.7
+
+_BODY = Box(Pose(), 0.24, 0.42, PERSON_HEIGHT)
 _TRAY = Box(Pose(0.255), 0.27, 0.42, 0.82)
 _ROWS = (0.06, 0.16, 0.26)
 _COLUMNS = (-0.055, 0.055, -0.165, 0.165)
@@ -39,8 +41,7 @@ class Surface(NamedTuple):
 
 def person_boxes(pose: Pose) -> tuple[Box, Box]:
     """The body, and the tray in front of it."""
-    body, tray = (box._replace(pose=pose.then(box.pose)) for box in (_BODY, _TRAY))
-    return body, tray
+    return Box(pose, *_BODY[1:]), Box(pose.then(_TRAY.pose), *_TRAY[1:])
 
 
 def tray_surface(pose: Pose, distance: float = STAND_DISTANCES[0]) -> Surface:

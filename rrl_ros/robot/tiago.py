@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rrl_ros.robot.geometry import Pose
+
 BASE_RADIUS = 0.275
 BASE_HEIGHT = 0.30
 WHEEL_RADIUS = 0.0985
@@ -23,6 +25,9 @@ CAMERA_OFFSET = (0.0908, 0.08, 0.0)
 """In head_2_link."""
 CAMERA_FIELD = (radians(63), radians(49.4))
 CAMERA_RANGE = 7.0
+LASER = Pose(0.202)
+"""In base_footprint."""
+LASER_FIELD = radians(220)
 
 TICK = 0.1
 """Seconds between sensor readings, and between commands."""

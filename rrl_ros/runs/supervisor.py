@@ -5,13 +5,18 @@ import os
 import signal
 import subprocess
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rrl_ros.runs.logs import Log, trim_ros_logs
 from rrl_ros.runs.processes import RESPAWN_LIMIT, Process
+from rrl_ros.scenario.faults import ANNOUNCEMENT
 
+RESPAWN_WINDOW = 600.0
+"""Only the restarts within this many seconds count towards RESPAWN_LIMIT."""
+_TIDY_EVERY = 60.0
 _GRACE = 5.0
 _GRACE_FOR_FILMS = 120.0
 _PR_SET_PDEATHSIG = 1
@@ -29,7 +34,10 @@ class Supervisor:
         self, processes: Sequence[Process], environment: Mapping[str, str], logs: Path,
         say: Callable[[str], None], *, filming: bool = False,
     ) -> None:  # fmt: skip
-        self._processes, self._logs, self._say = {each.name: each for each in processes}, logs, say
+        self._processes = {each.name: each for each in processes}
+        self._folder, self._say = logs, say
+        self._logs: dict[str, Log] = {}
+        self._tidied_at = time.monotonic()
         # One thread each for BLAS: the processes already outnumber most machines' cores.
         self._environment = {
             "OPENBLAS_NUM_THREADS": "1",
@@ -37,15 +45,15 @@ class Supervisor:
             "ROS_LOG_DIR": str(logs / "ros"),
         }
         self._grace = _GRACE_FOR_FILMS if filming else _GRACE
-        self._respawns: Counter[str] = Counter()
+        self._deaths: defaultdict[str, list[float]] = defaultdict(list)
         self._unfinished_line = b""
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "Supervisor":
-        self._logs.mkdir(exist_ok=True)
+        self._folder.mkdir(exist_ok=True)
         try:
             for process in self._processes.values():
-                self._log(process.name).unlink(missing_ok=True)
+                self._logs[process.name] = Log(self._folder / f"{process.name}.log")
                 self._start(process)
         except BaseException:
             self.__exit__()
@@ -70,11 +78,8 @@ class Supervisor:
             if child.poll() is None:
                 os.killpg(child.pid, number)
 
-    def _log(self, name: str) -> Path:
-        return self._logs / f"{name}.log"
-
     def _start(self, process: Process) -> None:
-        with self._log(process.name).open("ab") as log:
+        with self._logs[process.name].path.open("ab") as log:
             self.running[process.name] = child = subprocess.Popen(
                 process.command,
                 env=self._environment,
@@ -89,7 +94,10 @@ class Supervisor:
             os.set_blocking(child.stdout.fileno(), False)
 
     def wait(self, result: Path) -> None:
-        """Until `result` has been written. The referee's time limit is this wait's deadline."""
+        """Until `result` has been written, which the referee does by its time limit.
+
+        A robot that stays on duty has no result, so only an interrupt or a RunError ends this.
+        """
         while not result.exists():
             time.sleep(0.05)
             self.check(result.exists)
@@ -102,17 +110,32 @@ class Supervisor:
                 *lines, self._unfinished_line = text.split(b"\n")
                 for line in lines:
                     self._say(line.decode(errors="replace"))
+            for entry in self._logs[name].news():
+                self._on_log(self._processes[name], entry)
             if status is not None and not is_over():
                 self._on_death(self._processes[name], status)
+        if time.monotonic() - self._tidied_at > _TIDY_EVERY:
+            self._tidied_at = time.monotonic()
+            trim_ros_logs(self._folder / "ros")
+
+    def _on_log(self, process: Process, line: str) -> None:
+        """The simulator announces each fault, and leaves it to us to kill a node."""
+        _, is_fault, fault = line.partition(ANNOUNCEMENT)
+        if is_fault and process.name.endswith("_simulator"):
+            self._say(line)
+            kind, _, victim = fault.partition(" ")
+            if kind == "kill" and victim in self.running:
+                self.running[victim].kill()
 
     def _on_death(self, process: Process, status: int) -> None:
         death = f"{process.name} exited with status {status}"
         if status < 0:
             death = f"{process.name} was killed by {signal.Signals(-status).name}"
-        self._respawns[process.name] += 1
-        if process.fatal or self._respawns[process.name] > RESPAWN_LIMIT:
+        now, deaths = time.monotonic(), self._deaths[process.name]
+        deaths[:] = [*(each for each in deaths if now - each < RESPAWN_WINDOW), now]
+        if process.fatal or len(deaths) > RESPAWN_LIMIT:
             death += "" if process.fatal else f" after {RESPAWN_LIMIT} restarts"
-            last_words = self._log(process.name).read_text(errors="replace").strip().split("\n")[-1]
+            last_words = self._logs[process.name].last_words()
             raise RunError(f"{death}: {last_words}" if status > 0 and last_words else death)
         self._say(f"{death}; starting it again")
         with self.running[process.name]:

@@ -25,7 +25,7 @@ from rrl_ros.robot.surfaces import (
 )
 from rrl_ros.robot.tiago import BASE_RADIUS
 from rrl_ros.scenario.overlaps import conflict_with_map, core
-from rrl_ros.scenario.schema import ScenarioFile
+from rrl_ros.scenario.schema import Placed, ScenarioFile
 
 _STANDING_ROOM = NARROWEST + 0.03
 _FACINGS = np.linspace(-math.pi, math.pi, 24, endpoint=False).tolist()
@@ -113,6 +113,25 @@ class Placement:
             self._choose("tables", name, sorted(_stands_around(table.box), key=self._discomfort))
         for name, pose in self.people.items():
             self._choose("people", name, stands_before(pose))
+
+    def moved(self, people: dict[str, Pose], name: str, at: tuple[float, ...]) -> Pose:
+        """Where one of `people` stands at `at`. They must leave everything within reach."""
+        spots = {each: Placed.model_validate([*its]) for each, its in (people | {name: at}).items()}
+        spec = self._spec.model_copy(update={"people": spots})
+        after = Placement(spec, self._layout.floor, self._document, self._demand)
+        for table in spec.tables:
+            if not after._layout.standable([self.workplaces[table].surface]):
+                raise InputError(f"person '{name}' would keep the robot from '{table}'")
+        return after.people[name]
+
+    def occupied(self, pose: Pose, people: list[Box]) -> str | None:
+        return self._without_people.adding("a person", *people).conflict(Box(pose, 0.1, 0.1, 1))
+
+    def unfit_for_the_robot(self, pose: Pose, people: list[Box]) -> str | None:
+        layout = self._without_people.adding("a person", *people)
+        if layout.standable([Surface(Box(pose, 0, 0, 0), pose)]):
+            return None
+        return self.occupied(pose, people) or "is too tight for the base, or cut off from the start"
 
     def _refusal(self, section: str, name: str, cause: str) -> InputError:
         return InputError(f"{_NOUNS[section]} '{name}' {cause}", self._document.at(section, name))

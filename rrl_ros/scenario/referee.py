@@ -10,13 +10,14 @@ from rrl_ros.kernels import Floats
 from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded
 from rrl_ros.robot.geometry import Pose, Thing
 from rrl_ros.robot.senses import Requests
-from rrl_ros.robot.tiago import BASE_RADIUS, REACH
+from rrl_ros.robot.tiago import BASE_RADIUS, REACH, SPEED_RANGE
 from rrl_ros.scenario.scenario import Scenario, Wish
 
 RESULT = "result.json"
 CONTACT = 0.004
 """Physics keeps bodies apart, so a gap this small counts as a collision."""
 _CLEAR_AGAIN = 0.02
+_ARM_REACH = 1.2
 _SPHERE_EXCESS = 0.008
 """The spheres that stand for the arm are this much larger than its links."""
 _SETTLING = 0.5
@@ -55,8 +56,11 @@ class Referee:
         self, now: Snapshot, requests: Requests, given_up: Mapping[tuple[str, str], str]
     ) -> None:
         """`given_up` has the reasons, by a request's id and item, or by no id and a caller."""
+        if is_rearranged := now.others != self._last.others:
+            self._surfaces = self._scenario.surfaces_with(now.others)
+            self._boxes = self._scenario.site.boxes + self._scenario.unmapped(now.others)
+        self._count_collisions(now, is_blameless=is_rearranged or self._was_carried(now))
         self._last = now
-        self._count_collisions(now)
         positions = {item.name: item.position for item in now.items}
         first_in_line: set[str] = set()
         for request in requests.known:
@@ -88,15 +92,20 @@ class Referee:
         self._failures.append({"id": wish.id, "item": wish.item, "reason": reason})
         del self._open[wish.id, wish.item]
 
-    def _count_collisions(self, now: Snapshot) -> None:
+    def _was_carried(self, now: Snapshot) -> bool:
+        seconds = now.time - self._last.time
+        return seconds > 0 and now.robot.distance(self._last.robot) > 2 * SPEED_RANGE[1] * seconds
+
+    def _count_collisions(self, now: Snapshot, *, is_blameless: bool) -> None:
         robot, posture = now.robot, now.joints[REACH]
-        near = [box for box in self._boxes if robot.distance(box.pose) < 2 + box.length + box.width]
+        reach = _ARM_REACH if is_unfolded(posture) else BASE_RADIUS + _CLEAR_AGAIN
+        near = [box for box in self._boxes if robot.distance(box.pose) < reach + box.radius]
         distances = (float(box.distance(robot[:2])) for box in near)
         gap = min([self._wall_distance(robot), *distances]) - BASE_RADIUS
         if is_unfolded(posture):
             arm_gap = float(Workspace(self._floor, near, robot).clearance(posture))
             gap = min(gap, arm_gap + _SPHERE_EXCESS)
-        self._collisions += gap < CONTACT and not self._touching
+        self._collisions += gap < CONTACT and not (self._touching or is_blameless)
         self._touching = gap < (_CLEAR_AGAIN if self._touching else CONTACT)
 
     def _wall_distance(self, robot: Pose) -> float:
@@ -124,7 +133,8 @@ class Referee:
 
 def _generous_limit(scenario: Scenario) -> float:
     """Time to search the whole floor, and to cross it four times for each item."""
-    floor, wishes = scenario.site.floor, scenario.truth.wishes
+    floor, wishes, faults = scenario.site.floor, scenario.truth.wishes, scenario.truth.faults
     metres = floor.area + 4 * len(wishes) * sum(floor.walls.shape) * floor.resolution
-    latest = max((wish.at for wish in wishes), default=0)
-    return round(latest + 300 + 120 * len(wishes) + metres / scenario.site.briefing.speed)
+    latest = max([0.0, *(wish.at for wish in wishes), *(f.until or f.at for f in faults)])
+    seconds = 300 + 120 * len(wishes) + metres / scenario.site.briefing.speed
+    return round(latest + seconds * (2 if faults else 1))  # recovering takes time

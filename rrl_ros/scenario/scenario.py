@@ -1,6 +1,7 @@
 """A scenario, checked and laid out. It holds the truth, of which a robot gets only `site`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
 from rrl_ros.robot.site import Briefing, Site, load_site
 from rrl_ros.robot.surfaces import Surface, person_boxes, tray_surface
+from rrl_ros.scenario.faults import Fault, lay_out_faults
 from rrl_ros.scenario.maps import beside, open_floor, read_map
 from rrl_ros.scenario.overlaps import without_specks_under
 from rrl_ros.scenario.placement import Placement
@@ -41,6 +43,7 @@ class Truth:
     colours: dict[str, str]
     obstacles: dict[str, Box] = field(default_factory=dict)
     """Boxes that the robot is not told of. None is in the world until a fault places it."""
+    faults: list[Fault] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,26 @@ class Scenario:
 
     @property
     def surfaces(self) -> dict[str, Surface]:
-        trays = {name: tray_surface(pose) for name, pose in self.truth.people.items()}
-        return self.site.briefing.tables | trays
+        return self.surfaces_with(())
 
     @property
     def boxes(self) -> list[Box]:
-        people = self.truth.people.values()
-        return self.site.boxes + [box for pose in people for box in person_boxes(pose)]
+        return self.site.boxes + self.unmapped(())
+
+    def people_with(self, others: Sequence[Thing]) -> dict[str, Pose]:
+        """`others` are the people and the obstacles that faults have moved or brought."""
+        return self.truth.people | {o.name: o.pose for o in others if o.sort == Sort.PERSON}
+
+    def obstacles_with(self, others: Sequence[Thing]) -> list[Box]:
+        return [self.truth.obstacles[o.name] for o in others if o.sort == Sort.OBSTACLE]
+
+    def surfaces_with(self, others: Sequence[Thing]) -> dict[str, Surface]:
+        trays = {name: tray_surface(pose) for name, pose in self.people_with(others).items()}
+        return self.site.briefing.tables | trays
+
+    def unmapped(self, others: Sequence[Thing]) -> list[Box]:
+        people = [box for pose in self.people_with(others).values() for box in person_boxes(pose)]
+        return people + self.obstacles_with(others)
 
     def problem(self) -> Problem:
         """The RDDL instance, hidden facts included. There an item has one goal: its first."""
@@ -86,6 +102,9 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
     wishes = _wishes(spec, document)
     floor = _floor(spec, document)
     brought = {*spec.items.items(), *((wish.item, wish.to) for wish in wishes)}
+    brought |= {
+        (each.move, each.to) for each in spec.faults if each.move and isinstance(each.to, str)
+    }
     placement = Placement(spec, floor, document, Counter(place for _, place in brought))
 
     items, filled = [], Counter[str]()
@@ -108,7 +127,9 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
         roster=spec.roster,
     )
     colours = {name: piece.colour.lstrip("#") for name, piece in spec.furniture.items()}
-    return Scenario(Site(floor, briefing), Truth(placement.people, items, wishes, colours))
+    faults, obstacles = lay_out_faults(spec, placement, document)
+    truth = Truth(placement.people, items, wishes, colours, obstacles, faults)
+    return Scenario(Site(floor, briefing), truth)
 
 
 def _floor(spec: ScenarioFile, document: Document) -> Floor:
@@ -156,6 +177,15 @@ def _check_names(spec: ScenarioFile, document: Document) -> None:
         if order.together and len(order.bring) > len(spec.robots):
             cause = f"bringing {len(order.bring)} items together takes as many robots"
             raise InputError(cause, document.at("requests", number, "together"))
+    subjects = {"drop": "items", "move": "items", "walk": "people", "kidnap": "robots"}
+    for number, fault in enumerate(spec.faults):
+        if fault.kind in subjects:
+            section = subjects[fault.kind]
+            noun = {"people": "person"}.get(section, section[:-1])
+            name, known = getattr(fault, fault.kind), list(getattr(spec, section))
+            require(name, known, noun, "faults", number, fault.kind)
+        if isinstance(fault.to, str):
+            require(fault.to, places, "table or person", "faults", number, "to")
 
 
 def _check_runnable(spec: ScenarioFile, document: Document) -> None:

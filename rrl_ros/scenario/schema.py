@@ -3,15 +3,24 @@
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from rrl_ros.documents import Strict
+from rrl_ros.documents import Share, Strict
 from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.site import SKILLS
 from rrl_ros.robot.tiago import SPEED_RANGE
 
 ITEM_LIMIT = 200
 PLACE_LIMIT = 200
+FAULT_LIMIT = 200
 
 
 def _printable(name: str) -> str:
@@ -56,6 +65,13 @@ class Placed(Strict):
         return Pose(*self.at)
 
 
+def _name_or_position(value: Any) -> str | tuple[float, ...]:
+    try:
+        return _printable(value) if isinstance(value, str) else Placed.model_validate(value).at
+    except ValidationError as error:
+        raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+
+
 class Robot(Placed):
     speed: Speed | None = None
     can: Annotated[tuple[Literal[SKILLS], ...], BeforeValidator(_listed)] = SKILLS  # type: ignore[valid-type]
@@ -85,6 +101,51 @@ class Order(Strict):
     together: bool = False
 
 
+_OPTIONS = {
+    "miss": ("chance", "until"), "drop": ("after",), "move": ("to",), "walk": ("to",),
+    "obstacle": ("size", "until"), "kidnap": ("to",), "silence": ("until",), "kill": (),
+}  # fmt: skip
+"""Each kind of fault, and the keys beside `at` that go with it."""
+
+
+class Mishap(Strict):
+    """One entry of `faults`."""
+
+    miss: Literal["grasp"] | None = None
+    drop: Name | None = None
+    move: Name | None = None
+    walk: Name | None = None
+    obstacle: Placed | None = None
+    kidnap: Name | None = None
+    silence: Literal["camera", "laser", "joints"] | None = None
+    kill: Literal["action_servers", "perception", "single_agent", "desk"] | None = None
+    at: Seconds = 0.0
+    until: Seconds | None = None
+    chance: Share | None = None
+    after: Seconds = 5.0
+    to: Annotated[str | tuple[float, ...], PlainValidator(_name_or_position)] | None = None
+    size: tuple[Length, Length, Annotated[Length, Field(ge=0.2)]] = (0.5, 0.5, 1.0)
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in _OPTIONS if getattr(self, kind))
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> "Mishap":
+        if sum(bool(getattr(self, kind)) for kind in _OPTIONS) != 1:
+            raise ValueError(f"a fault has exactly one of {', '.join(_OPTIONS)}")
+        options = _OPTIONS[self.kind]
+        if stray := sorted(self.model_fields_set - {self.kind, "at", *options}):
+            raise ValueError(f"'{stray[0]}' does not go with '{self.kind}'")
+        if "to" in options and self.to is None:
+            raise ValueError(f"'{self.kind}' needs 'to'")
+        if isinstance(self.to, str) and not self.move:
+            raise ValueError(f"'{self.kind}' goes to a position: [x, y] or [x, y, yaw]")
+        if self.until is not None and self.until <= self.at:
+            raise ValueError("'until' must be later than 'at'")
+        return self
+
+
 class Timing(Strict):
     speed: Speed = 0.5
     localise: Seconds | None = None
@@ -104,5 +165,6 @@ class ScenarioFile(Strict):
     people: dict[Name, Placed] = Field(default={}, max_length=PLACE_LIMIT)
     items: dict[Name, Name] = Field(default={}, max_length=ITEM_LIMIT)
     requests: tuple[Order, ...] = ()
+    faults: tuple[Mishap, ...] = Field(default=(), max_length=FAULT_LIMIT)
     roster: bool = True
     timing: Timing = Timing()

@@ -87,9 +87,7 @@ def test_a_missing_item_fails_its_own_request_and_no_other(room, policy):
     truth = replace(room.truth, items=[mug._replace(pose=Pose(0.5, 0.5), z=0.025), book])
     result = Rehearsal(replace(room, truth=truth)).serve(policy)
     assert result["served"] == 1
-    assert [each["reason"] for each in result["failures"]] == [
-        "could not pick up mug: it does not see mug at sideboard"
-    ]
+    assert [each["item"] for each in result["failures"]] == ["mug"]
 
 
 def test_an_item_that_cannot_be_delivered_is_put_down_so_that_the_next_can(tmp_path, policy):

@@ -8,6 +8,7 @@ from rrl_ros.files import bundled
 from rrl_ros.robot.failures import ErrorCode
 from rrl_ros.robot.geometry import Pose, Sort
 from rrl_ros.robot.skills import handling
+from rrl_ros.robot.surfaces import person_boxes
 from rrl_ros.robot.tiago import HOME
 from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.scenario import read_scenario
@@ -25,13 +26,25 @@ def flat():
         (Pose(5.4, 3.5, -math.pi / 2), [(Sort.PERSON, "ben")]),
         (Pose(6.5, 4.0, math.pi / 2), []),
         (Pose(2.6, 0.8, 0.0), []),
-        (Pose(6.6, 0.8, math.pi / 2), [(Sort.OBSTACLE, "")]),
+        (Pose(6.6, 0.8, math.pi / 2), []),
     ],
     ids=["ahead", "behind", "through a wall", "close beside"],
 )
 def test_the_camera_sees_only_what_is_in_view(flat, robot, noticed):
     reading = Sensors(flat, seed=0).read(Snapshot(0, robot, HOME, [], None))
     assert [(thing.sort, thing.name) for thing in reading.things] == noticed
+
+
+def test_the_laser_meets_the_near_side_of_someone_unless_a_wall_is_between(flat):
+    def hits(robot):
+        return robot.carry(Sensors(flat, 0).read(Snapshot(0, robot, HOME, [], None)).obstacles)
+
+    body, _ = person_boxes(flat.truth.people["ben"])
+    points = hits(Pose(6.6, 0.8, math.pi))
+    assert len(points) > 5
+    assert np.abs(body.distance(points)).max() < 0.02
+    assert np.median(points[:, 0]) > body.pose.x
+    assert not len(hits(Pose(2.6, 0.8, 0.0)))
 
 
 def test_nobody_is_heard_from_afar(flat):

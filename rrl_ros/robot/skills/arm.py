@@ -13,7 +13,8 @@ _TOLERANCE = 0.004
 
 
 def workspace(body: Body) -> Workspace:
-    return Workspace(body.site.floor, body.site.boxes + body.people_boxes, body.reading.pose)
+    pose = body.reading.pose
+    return Workspace(body.site.floor, body.site.boxes + body.surroundings.boxes(pose), pose)
 
 
 def command(body: Body, joints: slice, waypoints: Floats, pace: float = 0.6) -> float:

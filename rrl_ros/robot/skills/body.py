@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rrl_ros.kernels import Floats
+from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.failures import ActionError, ErrorCode
-from rrl_ros.robot.geometry import Box, Pose, Sort
-from rrl_ros.robot.perception import Beliefs
+from rrl_ros.robot.geometry import Pose, Sort
 from rrl_ros.robot.search import Search
 from rrl_ros.robot.senses import Reading, Trajectory
 from rrl_ros.robot.site import Site
-from rrl_ros.robot.surfaces import person_boxes
+from rrl_ros.robot.surroundings import Surroundings
 
 _T = TypeVar("_T")
 Steps = Generator[str, None, _T]
 """Yields its phase once a tick, and raises ActionError to fail."""
 
-_SAME_PERSON = 0.25
+
+class Glimpse(NamedTuple):
+    """Of a person, too brief for perception to believe."""
+
+    of: Pose
+    viewpoint: Pose
 
 
 @dataclass
@@ -39,43 +44,27 @@ class Body:
     def __init__(self, site: Site) -> None:
         self.site, self.name = site, site.briefing.robot
         self.commands = Commands()
-        self.search = Search(site)
-        self._bystanders: list[Pose] = []
-        self._mapped: list[Pose] = []
-        self._clearance = site.clearance
+        self.search, self.surroundings = Search(site), Surroundings(site)
+        self.glimpses: dict[str, Glimpse] = {}
+        self._found: set[str] = set()
 
     def sense(self, reading: Reading, beliefs: Beliefs) -> None:
         self.reading, self.beliefs, self.commands = reading, beliefs, Commands()
+        before, self._found = self._found, {*beliefs.people()}
+        if before - self._found:  # who has left may be where it has already looked
+            self.search.forget()
         if not reading.localised:
             return
         self.search.look(reading)
-        noticed = [
-            each.carried(reading.pose).pose for each in reading.things if each.sort != Sort.ITEM
-        ]
-        for pose in [*beliefs.people().values(), *noticed]:
-            others = [each for each in self._bystanders if each.distance(pose) > _SAME_PERSON]
-            self._bystanders = [*others, pose]
-
-    @property
-    def people_boxes(self) -> list[Box]:
-        """Everyone whom the sensors have met, by name or not."""
-        return [box for pose in self._bystanders for box in person_boxes(pose)]
+        self.surroundings.update(reading, beliefs)
+        for thing in reading.things:
+            if thing.sort == Sort.PERSON:
+                self.glimpses[thing.name] = Glimpse(reading.pose.then(thing.pose), reading.pose)
+        for name in self._found:
+            self.glimpses.pop(name, None)
 
     def knows(self, person: str) -> bool:
         return person in self.site.briefing.people or person in self.beliefs.known_people()
-
-    def has_met_someone_new(self) -> bool:
-        """Since `clearance` was last called."""
-        return any(
-            all(pose.distance(mapped) > 0.06 for mapped in self._mapped)
-            for pose in self._bystanders
-        )
-
-    def clearance(self) -> Floats:
-        if self.has_met_someone_new():
-            self._mapped = list(self._bystanders)
-            self._clearance = self.site.floor.clearance(self.people_boxes, self.site.clearance)
-        return self._clearance
 
     def pause(self, seconds: float, phase: str) -> Steps[None]:
         yield from self.until(lambda: False, seconds, phase)
@@ -96,6 +85,22 @@ class Body:
         ):
             raise failure
 
-    def require_localised(self) -> None:
-        if not self.reading.localised:
-            raise ActionError(ErrorCode.NOT_LOCALISED, "it is no longer sure where it is")
+    def be_sure(self, turn_rate: float = 0.0) -> Steps[None]:
+        """Go nowhere until the pose is trusted again. Perception does not stay in doubt long."""
+        while not self.reading.localised:
+            if not self.beliefs.hold("localised", self.name):
+                raise ActionError(ErrorCode.NOT_LOCALISED, "it is no longer sure where it is")
+            self.commands.turn_rate = turn_rate
+            yield "getting its bearings"
+
+
+def guarded(steps: Steps[_T], check: Callable[[], None]) -> Steps[_T]:
+    """`check` may raise before each tick."""
+    while True:
+        check()
+        try:
+            phase = next(steps)
+        except StopIteration as end:
+            result: _T = end.value
+            return result
+        yield phase

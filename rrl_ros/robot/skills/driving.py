@@ -19,6 +19,10 @@ LEVEL_GAZE = -0.1
 _ARRIVED = 0.02
 _BRAKING = 0.5
 _SETTLED = 0.04
+_HORIZON = 50
+"""How many points of the path ahead are watched for something new in the way."""
+_PATIENCE = 20.0
+"""Seconds to wait for a blocked way to clear."""
 
 
 def localise(body: Body) -> Steps[None]:
@@ -36,15 +40,28 @@ def move(body: Body, place: str) -> Steps[None]:
     look(body, 0.0, LEVEL_GAZE)
     # A person's place is known better from close by, so it may take a second, short drive.
     for _ in range(3):
-        goal = stand_for(body, place)
-        if body.reading.pose.distance(goal) > 2 * _ARRIVED:
-            yield from drive_to(body, goal, place)
+        goal = yield from _approach(body, place)
         yield from turn_to(body, goal.yaw)
         yield from body.pause(0.3, "settling")
         if body.reading.pose.distance(stand_for(body, place)) <= 2 * _ARRIVED:
             break
     failure = ActionError(ErrorCode.NO_PATH, f"it did not come to rest at {place}")
     yield from body.confirm(failure, "robot_at", body.name, place)
+
+
+def _approach(body: Body, place: str) -> Steps[Pose]:
+    """It changes course for a person who is seen somewhere else on the way."""
+
+    def has_moved() -> bool:
+        now = body.beliefs.people().get(place)
+        return bool(person and (not now or now.distance(person) > 0.5))
+
+    while True:
+        goal, person = stand_for(body, place), body.beliefs.people().get(place)
+        if body.reading.pose.distance(goal) > 2 * _ARRIVED:
+            yield from drive_to(body, goal, place, has_moved)
+        if not has_moved():
+            return goal
 
 
 def stand_for(body: Body, place: str) -> Pose:
@@ -55,49 +72,63 @@ def stand_for(body: Body, place: str) -> Pose:
         return briefing.start
     if place in people:
         stands = [each.stand for each in stands_before(people[place])]
-        room = body.site.floor.sample(body.clearance(), [stand[:2] for stand in stands])
+        room = body.surroundings.room(np.array(stands)[:, :2])
         return stands[int(np.minimum(room, NARROWEST + 0.05).argmax())]
     if body.knows(place):
-        raise ActionError(ErrorCode.NOT_FOUND, f"it has not found {place} yet")
+        raise ActionError(ErrorCode.NOT_FOUND, f"it does not know where {place} is")
     raise ActionError(ErrorCode.INVALID_GOAL, f"there is no place called '{place}'")
 
 
-def drive_to(body: Body, goal: Pose, name: str) -> Steps[None]:
-    while True:
+def drive_to(
+    body: Body, goal: Pose, name: str, stop: Callable[[], bool] = lambda: False
+) -> Steps[None]:
+    """If all ways seem blocked it goes to look again, and then waits a while for one to clear."""
+
+    def plan(clearance: Floats) -> Floats | None:
+        return plan_path(body.site.floor, clearance, body.reading.pose[:2], goal[:2])
+
+    has_doubted, waited = False, 0.0
+    while not stop():
         yield from stand_still(body)
-        path = plan_path(body.site.floor, body.clearance(), body.reading.pose[:2], goal[:2])
-        if path is None:
+        if (path := plan(body.surroundings.clearance())) is not None:
+            if (yield from follow_path(body, path, stop)):
+                return
+        elif waited >= _PATIENCE or plan(body.site.clearance) is None:
             raise ActionError(ErrorCode.NO_PATH, f"the way to {name} is blocked")
-        if (yield from follow_path(body, path)):
-            return
+        elif has_doubted:
+            yield from body.pause(2.0, "waiting for the way to clear")
+            waited += 2.0
+        else:
+            body.surroundings.forget()
+            has_doubted = True
 
 
 def stand_still(body: Body) -> Steps[None]:
     """Before planning, which may take longer than a moving base can go unsteered."""
     yield "planning"
-    body.require_localised()
+    yield from body.be_sure(TURN_RATE)
 
 
 def follow_path(body: Body, path: Floats, stop: Callable[[], bool] = lambda: False) -> Steps[bool]:
     """Pure pursuit, which looks less far ahead and slows down where it is tight.
 
-    False if it ended early: because `stop` said so, or because someone stands in the way.
+    False if it ended early: because `stop` said so, or because something is in the way.
     """
     body.commands.path = path
-    room = body.site.floor.sample(body.clearance(), path)
+    planned = body.surroundings.room(path)
+    # Noise alone takes a little room away, but where it is tight there is little to spare.
+    least = np.minimum(planned - np.clip((planned - BASE_RADIUS) / 2, 0.01, 0.06), NARROWEST + 0.15)
     passed = 0
-    while not stop():
-        body.require_localised()
-        if body.has_met_someone_new():
-            before, room = room, body.site.floor.sample(body.clearance(), path)
-            if (room < np.minimum(before - 0.02, NARROWEST + 0.15))[passed:].any():
-                return False
+    while not stop() and body.reading.localised:
         pose = body.reading.pose
         passed += int(np.hypot(*(path[passed : passed + 12] - pose[:2]).T).argmin())
+        ahead = slice(passed, passed + _HORIZON)
+        if ((room := body.surroundings.room(path[ahead])) < least[ahead]).any():
+            return False
         to_go = max((len(path) - 2 - passed) * SPACING, pose.distance(Pose(*path[-1])))
         if to_go < _ARRIVED:
             return True
-        gap = float(room[passed : passed + 12].min()) - BASE_RADIUS
+        gap = float(room[:12].min()) - BASE_RADIUS
         lookahead = min(max(2.0 * gap, 0.15), 0.45)
         aim = Pose(*path[min(passed + round(lookahead / SPACING), len(path) - 1)])
         bearing = pose.bearing(aim.x, aim.y)
@@ -117,11 +148,11 @@ def follow_path(body: Body, path: Floats, stop: Callable[[], bool] = lambda: Fal
 
 def shuffle_to(body: Body, goal: Pose) -> Steps[None]:
     """A few centimetres straight ahead or back, if there is room, and a turn."""
-    if body.site.floor.sample(body.clearance(), goal[:2]) >= NARROWEST:
+    if body.surroundings.room(np.array([goal[:2]]))[0] >= NARROWEST:
         while abs(ahead := body.reading.pose.inverse().then(goal).x) > _ARRIVED / 2:
-            body.require_localised()
             body.commands.speed = max(-0.1, min(2 * ahead, 0.1))
             yield "shuffling"
+            yield from body.be_sure()
     yield from turn_to(body, goal.yaw)
 
 
@@ -129,3 +160,4 @@ def turn_to(body: Body, yaw: float) -> Steps[None]:
     while abs(error := wrap(yaw - body.reading.pose.yaw)) > 0.02:
         body.commands.turn_rate = max(-TURN_RATE, min(3.0 * error, TURN_RATE))
         yield "turning"
+        yield from body.be_sure(TURN_RATE)

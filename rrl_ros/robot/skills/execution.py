@@ -54,6 +54,7 @@ class Execution:
             name, body.site.floor.area, body.site.briefing.speed
         )
         self._began = body.reading.time
+        self._carried: set[str] = set()
         self.phase = "starting"
 
     @property
@@ -72,6 +73,8 @@ class Execution:
             return self.stop(ErrorCode.SENSORS_SILENT, "perception has gone silent")
         if self.is_blind:
             return None
+        if dropped := self._dropped():
+            return self.stop(ErrorCode.GRASP_FAILED, f"it dropped {dropped}")
         try:
             self.phase = next(self._steps)
         except StopIteration:
@@ -79,6 +82,12 @@ class Execution:
         except ActionError as error:
             return self.stop(*error.outcome)
         return None
+
+    def _dropped(self) -> str | None:
+        beliefs = self._body.beliefs
+        before = self._carried
+        self._carried = {objects[1] for name, objects in beliefs.facts if name == "holding"}
+        return next((item for item in before - self._carried if item in beliefs.fallen()), None)
 
     def stop(self, code: ErrorCode, message: str) -> Outcome:
         """The base and the arm halt. The gripper keeps what it holds."""

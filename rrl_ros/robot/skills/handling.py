@@ -11,13 +11,17 @@ from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, Sort, wrap
 from rrl_ros.robot.kinematics import camera_position
 from rrl_ros.robot.skills.arm import command, follow, look, tuck, workspace
-from rrl_ros.robot.skills.body import Body, Steps
+from rrl_ros.robot.skills.body import Body, Steps, guarded
 from rrl_ros.robot.skills.driving import LEVEL_GAZE, shuffle_to
-from rrl_ros.robot.skills.people import require_at, require_known
+from rrl_ros.robot.skills.fallen import go_to_fallen
+from rrl_ros.robot.skills.people import require_at, require_known, still_there
 from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
 from rrl_ros.robot.tiago import FINGERS, LOWER, REACH, UPPER
+from rrl_ros.robot.whereabouts import FLOOR
 
-_GLIMPSES = 5
+_FRAMES = 5
+_LONGEST_LOOK = 1.6
+"""Seconds, in which even a slow camera gives three frames."""
 _SHUFFLES = (Pose(), Pose(-0.08), Pose(0.06), Pose(yaw=0.3), Pose(yaw=-0.3))
 _SPACING = 0.085
 _DROP = np.array((0, 0, 0.003))
@@ -25,7 +29,7 @@ _DROP = np.array((0, 0, 0.003))
 
 
 def pick_up(body: Body, item: str) -> Steps[None]:
-    yield from _grasp(body, item, _table_here(body))
+    yield from _grasp(body, item, FLOOR if item in body.beliefs.fallen() else _table_here(body))
 
 
 def take(body: Body, item: str, person: str) -> Steps[None]:
@@ -55,18 +59,38 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
     if not body.beliefs.hold("emptyhand", body.name):
         raise ActionError(ErrorCode.INVALID_GOAL, "its gripper is not empty")
 
+    where = "on the floor" if place == FLOOR else f"at {place}"
+    failure = unseen = ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} {where}")
+    was_served = body.beliefs.hold("goal_attempted", item)
+
     def plan(slots: Floats, seen: dict[str, Floats]) -> Reach | None:
+        nonlocal failure
         if item not in seen:
-            raise ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} at {place}")
+            if not _is_expected(body, item, place):
+                raise unseen
+            return None
+        if body.beliefs.hold("goal_attempted", item) and not was_served:
+            raise ActionError(ErrorCode.CANCELLED, f"{item} is already where it is wanted")
+        failure = ActionError(ErrorCode.OUT_OF_REACH, f"the arm cannot get to {item} {where}")
         yaw = math.remainder(seen[item][3], math.pi / 2)  # any pair of a cube's faces will do
         return workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
 
-    if (reach := (yield from _find_reach(body, place, plan))) is None:
-        raise ActionError(ErrorCode.OUT_OF_REACH, f"the arm cannot get to {item}")
+    is_there = still_there(body, place)
+    if (reach := (yield from guarded(_find_reach(body, item, place, plan), is_there))) is None:
+        raise failure
     command(body, FINGERS, UPPER[None, FINGERS])
-    yield from _reach_and_return(body, reach, LOWER[FINGERS], "closing the gripper")
+    yield from guarded(_reach(body, reach), is_there)
+    yield from _work_and_return(body, reach, LOWER[FINGERS], "closing the gripper")
     failure = ActionError(ErrorCode.GRASP_FAILED, f"the gripper missed {item}")
     yield from body.confirm(failure, "holding", body.name, item)
+
+
+def _is_expected(body: Body, item: str, place: str) -> bool:
+    if place == FLOOR:
+        return item in body.beliefs.fallen()
+    return body.beliefs.hold("object_at", item, place) or body.beliefs.hold(
+        "object_with", item, place
+    )
 
 
 def _release(body: Body, item: str, place: str, relation: str) -> Steps[None]:
@@ -80,9 +104,11 @@ def _release(body: Body, item: str, place: str, relation: str) -> Steps[None]:
         yaw = wrap(_surface(body, place).stand.yaw - body.reading.pose.yaw)
         return next(filter(None, (space.reach(posture, each + _DROP, yaw) for each in free)), None)
 
-    if (reach := (yield from _find_reach(body, place, plan))) is None:
+    is_there = still_there(body, place)
+    if (reach := (yield from guarded(_find_reach(body, item, place, plan), is_there))) is None:
         raise ActionError(ErrorCode.NO_ROOM, f"there is no free spot within reach at {place}")
-    yield from _reach_and_return(body, reach, UPPER[FINGERS], "opening the gripper")
+    yield from guarded(_reach(body, reach), is_there)
+    yield from _work_and_return(body, reach, UPPER[FINGERS], "opening the gripper")
     command(body, FINGERS, LOWER[None, FINGERS])
     failure = ActionError(ErrorCode.GRASP_FAILED, f"{item} did not come to rest at {place}")
     yield from body.confirm(failure, relation, item, place)
@@ -94,44 +120,65 @@ def _surface(body: Body, place: str) -> Surface:
 
 
 def _find_reach(
-    body: Body, place: str, plan: Callable[[Floats, dict[str, Floats]], Reach | None]
+    body: Body, item: str, place: str, plan: Callable[[Floats, dict[str, Floats]], Reach | None]
 ) -> Steps[Reach | None]:
-    """A small shuffle of the base often brings a spot within reach."""
-    require_at(body, place)
-    yield from tuck(body)
+    """A small shuffle of the base often brings a spot within reach, or an item into view."""
+    if place == FLOOR:
+        yield from tuck(body)
+        yield from go_to_fallen(body, item)
+        lying = np.array([each.position for each in body.beliefs.things if each.name == item])
+    else:
+        require_at(body, place)
+        yield from tuck(body)
+
+    def spots() -> Floats:
+        return lying if place == FLOOR else _surface(body, place).slots()
+
     start = body.reading.pose
     for shuffle in _SHUFFLES:
+        yield from body.be_sure()
         yield from shuffle_to(body, start.then(shuffle))
-        if reach := plan(*(yield from _inspect(body, place))):
+        if reach := plan(*(yield from _inspect(body, spots))):
             return reach
     yield from shuffle_to(body, start)
     return None
 
 
-def _inspect(body: Body, place: str) -> Steps[tuple[Floats, dict[str, Floats]]]:
-    """The slots, and each item's x, y, z and yaw: in base_footprint, over a few glimpses."""
-    body.require_localised()
+def _inspect(body: Body, spots: Callable[[], Floats]) -> Steps[tuple[Floats, dict[str, Floats]]]:
+    """The spots, and each item's x, y, z and yaw: in base_footprint, over a few frames."""
 
-    def slots() -> Floats:
-        return body.reading.pose.inverse().carry(_surface(body, place).slots())
+    def local_spots() -> Floats:
+        return body.reading.pose.inverse().carry(spots())
 
-    x, y, z = slots().mean(axis=0) - camera_position(body.reading.joints)
+    x, y, z = local_spots().mean(axis=0) - camera_position(body.reading.joints)
     yield from body.pause(look(body, math.atan2(y, x), math.atan2(z, math.hypot(x, y))), "looking")
     places, glimpses = [], dict[str, list[tuple[float, ...]]]()
-    for _ in range(_GLIMPSES):
+    frames, deadline = 0, body.reading.time + _LONGEST_LOOK
+    while frames < 3 or (frames < _FRAMES and body.reading.time < deadline):
         yield "looking"
-        places.append(slots())
+        yield from body.be_sure()
+        places.append(local_spots())
+        frames += body.reading.sight > 0
         for thing in body.reading.things:
             if thing.sort == Sort.ITEM and thing.pose.distance(Pose()) < 1.2:
                 glimpses.setdefault(thing.name, []).append((*thing.position, thing.pose.yaw))
-    return np.mean(places, axis=0), {
-        name: np.median(each, axis=0) for name, each in glimpses.items()
-    }
+    seen = {name: _most_typical(np.array(each)) for name, each in glimpses.items() if len(each) > 1}
+    return np.mean(places, axis=0), seen
 
 
-def _reach_and_return(body: Body, reach: Reach, fingers: Floats, phase: str) -> Steps[None]:
+def _most_typical(glimpses: Floats) -> Floats:
+    """The median, with the yaws as those of a cube, which repeat every quarter turn."""
+    mean = np.angle(np.exp(4j * glimpses[:, 3]).sum()) / 4
+    glimpses[:, 3] = mean + np.angle(np.exp(4j * (glimpses[:, 3] - mean))) / 4
+    return np.median(glimpses, axis=0)
+
+
+def _reach(body: Body, reach: Reach) -> Steps[None]:
     yield from follow(body, reach.unfold, "reaching")
     yield from follow(body, reach.approach, "approaching", pace=0.25)
+
+
+def _work_and_return(body: Body, reach: Reach, fingers: Floats, phase: str) -> Steps[None]:
     yield from body.pause(command(body, FINGERS, fingers[None]) + 0.3, phase)
     yield from follow(body, reach.approach[::-1], "withdrawing", pace=0.3)
     look(body, 0.0, LEVEL_GAZE)

@@ -1,45 +1,84 @@
 """Finding people and talking to them."""
 
 import math
+from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.skills.arm import look, tuck
-from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.driving import LEVEL_GAZE, TURN_RATE, follow_path, stand_still
+from rrl_ros.robot.skills.body import Body, Steps, guarded
+from rrl_ros.robot.skills.driving import (
+    LEVEL_GAZE,
+    TURN_RATE,
+    drive_to,
+    follow_path,
+    stand_still,
+    turn_to,
+)
 from rrl_ros.robot.tiago import TICK
 
 _SWEEP = 1.0
 _SWEEP_PERIOD = 4.0
 _TALK_SECONDS = 2.0
+_DETOUR = 0.5
 
 
 def find_person(body: Body, person: str) -> Steps[None]:
     require_known(body, person)
     yield from tuck(body)
+    for phase in _explore(body, person):
+        if body.beliefs.hold("person_at", person, person):
+            break
+        yield phase
+    if not body.beliefs.hold("person_at", person, person):
+        raise ActionError(ErrorCode.NOT_FOUND, f"it looked everywhere and did not see {person}")
+    body.commands.speed = body.commands.turn_rate = 0.0
+    look(body, 0.0, LEVEL_GAZE)
 
-    def is_found() -> bool:
-        return body.beliefs.hold("person_at", person, person)
 
+def _explore(body: Body, person: str) -> Steps[None]:
+    """Look everywhere, and take a second look at anyone who is glimpsed on the way."""
     for _ in range(2):  # someone at the edge of a shadow may be missed once
-        while not is_found():
+        while True:
             yield from stand_still(body)
-            if (path := body.search.next_path(body.clearance(), body.reading.pose)) is None:
+            if name := _worth_a_look(body, person):
+                yield from _look_again(body, name)
+                continue
+            path = body.search.next_path(body.surroundings.clearance(), body.reading.pose)
+            if path is None:
                 break
-            for phase in _survey(body, path):
-                if is_found():
-                    break
-                yield phase
-        if is_found():
-            look(body, 0.0, LEVEL_GAZE)
-            return
+            yield from _survey(body, path, person)
         body.search.forget()
-    raise ActionError(ErrorCode.NOT_FOUND, f"it looked everywhere and did not see {person}")
 
 
-def _survey(body: Body, path: np.ndarray) -> Steps[None]:
+def _worth_a_look(body: Body, person: str) -> str | None:
+    """It goes back only for the one that it seeks."""
+    for name, glimpse in body.glimpses.items():
+        if name == person or glimpse.viewpoint.distance(body.reading.pose) < _DETOUR:
+            return name
+    return None
+
+
+def _look_again(body: Body, name: str) -> Steps[None]:
+    glimpse = body.glimpses[name]
+    look(body, 0.0, LEVEL_GAZE)
+    if glimpse.viewpoint.distance(body.reading.pose) > _DETOUR:
+        del body.glimpses[name]  # even if there is no way back
+        yield from drive_to(body, glimpse.viewpoint, name)
+    pose = body.reading.pose
+    for phase in chain(
+        turn_to(body, pose.yaw + pose.bearing(*glimpse.of[:2])), body.pause(1.5, "looking")
+    ):
+        if name in body.beliefs.people():
+            break
+        yield phase
+    body.glimpses.pop(name, None)
+
+
+def _survey(body: Body, path: np.ndarray, person: str) -> Steps[None]:
     """Drive to a viewpoint with the head sweeping, and turn there, until its view is seen."""
     wanted = body.search.in_view(Pose(*path[-1]))
 
@@ -49,14 +88,14 @@ def _survey(body: Body, path: np.ndarray) -> Steps[None]:
     def sweep_and_check() -> bool:
         ahead = body.reading.time + 2 * TICK
         look(body, _SWEEP * math.sin(math.tau * ahead / _SWEEP_PERIOD), LEVEL_GAZE)
-        return is_seen()
+        return is_seen() or bool(_worth_a_look(body, person))
 
     if not (yield from follow_path(body, path, sweep_and_check)):
         return
     look(body, 0.0, LEVEL_GAZE)
     for _ in range(math.ceil(1.1 * math.tau / TURN_RATE / TICK)):
-        if is_seen():
-            break
+        if is_seen() or _worth_a_look(body, person) or not body.reading.localised:
+            return
         body.commands.turn_rate = TURN_RATE
         yield "looking around"
     body.search.write_off(wanted)
@@ -65,6 +104,10 @@ def _survey(body: Body, path: np.ndarray) -> Steps[None]:
 def talk_to_person(body: Body, person: str) -> Steps[None]:
     require_known(body, person)
     require_at(body, person)
+    yield from guarded(_ask(body, person), still_there(body, person))
+
+
+def _ask(body: Body, person: str) -> Steps[None]:
     look(body, 0.0, 0.35)
     yield from body.pause(_TALK_SECONDS, "listening")
     for _ in range(5):
@@ -88,6 +131,18 @@ def wait(body: Body) -> Steps[None]:
 def require_known(body: Body, person: str) -> None:
     if not body.knows(person):
         raise ActionError(ErrorCode.INVALID_GOAL, f"there is nobody called '{person}'")
+
+
+def still_there(body: Body, place: str) -> Callable[[], None]:
+    """A check that fails once the person of this name, if any, has walked off."""
+    before = body.beliefs.people().get(place)
+
+    def check() -> None:
+        now = body.beliefs.people().get(place)
+        if before and not (now and now.distance(before) < 0.3):
+            raise ActionError(ErrorCode.NOT_FOUND, f"{place} has left")
+
+    return check
 
 
 def require_at(body: Body, place: str) -> None:

@@ -1,0 +1,56 @@
+"""Getting to an item that lies on the floor."""
+
+import math
+
+import numpy as np
+
+from rrl_ros.robot.failures import ActionError, ErrorCode
+from rrl_ros.robot.geometry import Pose
+from rrl_ros.robot.paths import NARROWEST
+from rrl_ros.robot.skills.arm import look
+from rrl_ros.robot.skills.body import Body, Steps
+from rrl_ros.robot.skills.driving import drive_to, turn_to
+from rrl_ros.robot.tiago import TICK
+
+_DOWNWARD_GAZE = -1.0
+_SLOW_TURN = 0.6
+_NEAR = 1.0
+_STAND_OFF = 0.55
+_SIDES = np.linspace(0, math.tau, 16, endpoint=False).tolist()
+
+
+def go_to_fallen(body: Body, item: str) -> Steps[None]:
+    """It has bounced, so the robot first looks for it round where it fell."""
+    if body.reading.pose.distance(_position(body, item)) > _NEAR:
+        yield from _stand_before(body, item)
+    yield from _spot(body, item)
+    yield from _stand_before(body, item)
+
+
+def _position(body: Body, item: str) -> Pose:
+    if not (thing := body.beliefs.fallen().get(item)):
+        raise ActionError(ErrorCode.NOT_FOUND, f"{item} is not on the floor after all")
+    return thing.pose
+
+
+def _spot(body: Body, item: str) -> Steps[None]:
+    yield from body.pause(look(body, 0.0, _DOWNWARD_GAZE), "looking down")
+    way = math.copysign(_SLOW_TURN, body.reading.pose.bearing(*_position(body, item)[:2]))
+    for _ in range(math.ceil(math.tau / _SLOW_TURN / TICK)):
+        if any(each.name == item for each in body.reading.things):
+            yield from body.pause(2.5, "looking down")  # for perception to be sure, and to say so
+            return
+        body.commands.turn_rate = way
+        yield "looking down"
+    raise ActionError(ErrorCode.NOT_FOUND, f"{item} fell, and it cannot see where")
+
+
+def _stand_before(body: Body, item: str) -> Steps[None]:
+    x, y, _ = _position(body, item)
+    stands = [Pose(x, y, yaw).then(Pose(-_STAND_OFF)) for yaw in _SIDES]
+    room = body.surroundings.room(np.array(stands)[:, :2])
+    if not (roomy := [each for each, its in zip(stands, room, strict=True) if its > NARROWEST]):
+        raise ActionError(ErrorCode.OUT_OF_REACH, f"{item} fell where there is no room to stand")
+    stand = min(roomy, key=body.reading.pose.distance)
+    yield from drive_to(body, stand, item)
+    yield from turn_to(body, stand.yaw)
