@@ -23,6 +23,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and 
 Hide = Annotated[
     list[str] | None, typer.Option(help="Non-fluents that the agent may not see, with commas.")
 ]
+TimingFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--timing", metavar="FILE", help="Durations, deadlines and dynamic objects, as YAML."
+    ),
+]
 EPISODE_LIMIT = 10**8
 
 

@@ -9,6 +9,7 @@ from rrl_ros.cli.common import (
     Domain,
     Instances,
     Seed,
+    TimingFiles,
     hidden_names,
     progress_bar,
     report,
@@ -51,11 +52,14 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="A,B", help="With no policy: non-fluents that it may not see."),
     ] = None,
+    timing: TimingFiles = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
     """Play a policy without learning."""
     from rrl_ros.learning import evaluation, storage
+    from rrl_ros.learning.timed.reading import read_timing
+    from rrl_ros.rddl.catalog import find_domain
     from rrl_ros.rddl.parser import read
     from rrl_ros.rddl.problem import load_problems
 
@@ -66,12 +70,13 @@ def evaluate(
     if hide and not is_alone:
         raise InputError("--hide goes with no policy: a policy knows what it may not see")
     loaded, problems = None if is_alone else storage.load(policy), load_problems(domain, instances)
-    hidden = hidden_names(hide)
-    imagined = read(model).domain() if model else None
+    hidden = loaded.vocabulary.hidden_in(problems[0].domain) if loaded else hidden_names(hide)
+    imagined = read(find_domain(model)).domain() if model else None
+    timed = read_timing(timing or (), problems, hidden)
     with progress_bar("Playing") as progress:
         result = evaluation.evaluate(
             loaded or evaluation.no_policy(problems, hidden), problems, episodes,
-            seed=seed, progress=progress, search=search, model=imagined,
+            seed=seed, progress=progress, search=search, model=imagined, timing=timed,
         )  # fmt: skip
     report(result, as_json=as_json)
 

@@ -13,6 +13,7 @@ from rrl_ros.cli.common import (
     Hide,
     Instances,
     Seed,
+    TimingFiles,
     hidden_names,
     knowledge_text,
     progress_bar,
@@ -52,6 +53,7 @@ def train(
     config: Annotated[
         Path | None, typer.Option(help="Settings as in config/lq.yaml, or a preset such as ground.")
     ] = None,
+    timing: TimingFiles = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -60,6 +62,7 @@ def train(
     from rrl_ros.learning import storage
     from rrl_ros.learning.gk.generalised import Generalised
     from rrl_ros.learning.settings import Settings, read_settings
+    from rrl_ros.learning.timed.reading import read_timing
     from rrl_ros.rddl.catalog import find_domain
     from rrl_ros.rddl.domain_writer import domain_text
     from rrl_ros.rddl.parser import read
@@ -69,7 +72,10 @@ def train(
     problems, start = load_problems(domain, instances), storage.load(init) if init else None
     hidden = hidden_names(hide)
     settings = read_settings(config, problems[0], hidden) if config else Settings()
-    settings = settings.model_copy(update={"episodes": episodes or settings.episodes})
+    timed = read_timing(timing or (), problems, hidden) or settings.timing
+    settings = settings.model_copy(
+        update={"episodes": episodes or settings.episodes, "timing": timed}
+    )
     known = read(find_domain(model)).domain() if model else None
     _check_method(method, settings, model, config)
     out.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no training

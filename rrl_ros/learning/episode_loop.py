@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Longs, Words, below, inlined, kernel, uniform
+from rrl_ros.kernels import Floats, Ints, Longs, Words, below, inlined, kernel, uniform
 from rrl_ros.learning.choice import Habit, appraise, choose, list_options
 from rrl_ros.learning.dead_ends.caution import begin_episode, note_choice, note_dead_end
 from rrl_ros.learning.natural.experience import Experience, conclude, record
@@ -19,6 +19,14 @@ from rrl_ros.learning.td.motivation import (
     set_out,
 )
 from rrl_ros.learning.td.mqte import Lookahead, break_ties, remember
+from rrl_ros.learning.timed.clock import (
+    ELAPSED,
+    is_running,
+    overdue,
+    set_deadlines,
+    tick,
+    violations,
+)
 from rrl_ros.rddl.engine import Counter, is_terminal, set_state, step
 
 
@@ -29,10 +37,12 @@ class Outcomes(NamedTuple):
     returns: Floats
     promptness: Floats
     """The mean of the return so far, over the horizon: higher where rewards come sooner."""
+    seconds: Floats
     goals: Longs
     steps: Longs
     decisions: Longs
     dead_ends: Longs
+    violations: Longs
 
 
 class Guidance(NamedTuple):
@@ -57,6 +67,8 @@ def _begin(world: World, habit: Habit, options: Options, seed: np.uint64, horizo
         step(engine, options.chosen[1, : choose(world, 1.0, 0.0, options, count, is_set)])
         if not is_open(world):
             set_state(engine, engine.initial_state)
+    if is_running(world.clock):
+        set_deadlines(world.clock, engine)
 
 
 @inlined
@@ -67,6 +79,15 @@ def progress_in(world: World) -> tuple[int, bool]:
         achieved += values[node] == 1.0
     is_over = values[world.dead_end] == 1.0 or is_terminal(world.engine)
     return achieved, is_over and achieved < len(world.goals)
+
+
+@inlined
+def _pass_time(world: World, actions: Ints, reward: float) -> tuple[float, float]:
+    """What is left of a step's reward, and its seconds. A violated goal pays nothing."""
+    time = world.clock.time
+    began = time[ELAPSED]
+    is_late, _ = tick(world.clock, world.engine, actions)
+    return min(reward, 0.0) if is_late else reward, time[ELAPSED] - began
 
 
 @kernel
@@ -81,7 +102,7 @@ def play_episodes(
 
     Numba compiles it only for those of the last four arguments that are not None.
     """
-    engine = world.engine
+    engine, clock = world.engine, world.clock
     for episode in range(first, len(outcomes.returns)):
         if outcomes.steps[episode] == 0:
             _begin(world, habit, options, outcomes.seeds[episode], horizon)
@@ -145,19 +166,26 @@ def play_episodes(
                 outcomes.decisions[episode] += 1
                 guidance.pending[1] = size
             achieved, was_lost = progress_in(world)
-            reward = step(engine, options.chosen[1, :size])
+            reward = imagined = step(engine, options.chosen[1, :size])
+            seconds = 0.0
+            if is_running(clock):
+                reward, seconds = _pass_time(world, options.chosen[1, :size], reward)
+                outcomes.seconds[episode] += seconds * must_decide
             if lookahead is not None:
-                remember(lookahead, world, options.chosen[1, :size], reward)
+                remember(lookahead, world, options.chosen[1, :size], imagined, seconds)
             now_achieved, is_lost = progress_in(world)
             if is_lost and not was_lost:
                 note_dead_end(options.caution)
-            worth = habit.reward_share * reward + habit.goal_bonus * (now_achieved - achieved)
+            worth = habit.reward_share * (imagined if clock.hindsight else reward)
+            worth += habit.goal_bonus * (now_achieved - achieved)
             earned += discount * (worth - habit.dead_end_cost * (is_lost and not was_lost))
             discount *= habit.gamma
             outcomes.returns[episode] += reward
             outcomes.promptness[episode] += reward * (1 - time / horizon)
             outcomes.steps[episode] += 1
         outcomes.goals[episode], outcomes.dead_ends[episode] = progress_in(world)
+        outcomes.goals[episode] -= overdue(clock, engine, 0.0)
+        outcomes.violations[episode] = violations(clock)
         if learners is not None:
             end_episode(learners)
         if motivation is not None:

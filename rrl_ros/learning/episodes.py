@@ -68,7 +68,7 @@ class Player:
     ) -> Outcomes:
         """By default it acts greedily and learns nothing."""
         seeds = random.integers(1 << 64, size=episodes, dtype=np.uint64)
-        outcomes = Outcomes(seeds, *np.zeros((2, episodes)), *np.zeros((4, episodes), np.int64))
+        outcomes = Outcomes(seeds, *np.zeros((3, episodes)), *np.zeros((5, episodes), np.int64))
         world, episode = self.task.world, 0
         horizon = min(horizon or world.engine.horizon, world.engine.horizon)
         size = self.task.simulator.action_count if self.guide else 0

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from rrl_ros.learning.episodes import joined
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.searcher import Searcher
 from rrl_ros.learning.search.settings import Search
+from rrl_ros.learning.timed.settings import Timing
+from rrl_ros.learning.timed.timekeeper import Timekeeper
 from rrl_ros.learning.vocabulary import infer_vocabulary
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.rollouts import summarise
@@ -35,6 +38,7 @@ def evaluate(
     progress: Callable[[int, int], None] = lambda played, episodes: None,
     search: Search | None = None,
     model: Domain | None = None,
+    timing: Timing | None = None,
 ) -> dict[str, float]:
     """Play `episodes` on each problem. A search plans in `model`, or else in the true domain."""
     random, parts, goals = np.random.default_rng([seed, 3]), [], []
@@ -43,11 +47,13 @@ def evaluate(
     # Its own goals come from a learned model, and are no measure of what it achieves.
     is_guessing, hidden = policy.method == "gk", policy.vocabulary.hidden_in(problems[0].domain)
     judge = infer_vocabulary(problems, hidden) if is_guessing else None
+    kind = Timekeeper if timing and timing.deadlines else Searcher
+    new_player = partial(policy.player, judge=judge if timing else None)
     for problem in problems:
-        player = policy.player(problem, judge)
+        player = policy.player(problem, judge, timing=timing)
         player.play(0, random)  # loads the kernels, which is no part of a decision
         goals.append(len(player.task.world.goals))
-        searcher = Searcher(player, policy.player, search, seed, model) if search else None
+        searcher = kind(player, new_player, search, seed, model) if search else None
         for first in range(0, episodes, 1 if searcher else _EPISODES_BETWEEN_REPORTS):
             began, count = time.perf_counter(), min(_EPISODES_BETWEEN_REPORTS, episodes - first)
             parts.append(searcher.play(random) if searcher else player.play(count, random))
@@ -62,4 +68,7 @@ def evaluate(
         summary["success_rate"] = float(np.mean(outcomes.goals == np.repeat(goals, episodes)))
         summary["goals"] = float(outcomes.goals.mean())
         summary["dead_ends"] = float(outcomes.dead_ends.mean())
+    if timing:
+        summary["violations"] = float(outcomes.violations.mean())
+        summary["elapsed"] = float(outcomes.seconds.mean())
     return summary | mishaps

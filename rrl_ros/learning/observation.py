@@ -10,12 +10,23 @@ import numpy as np
 from rrl_ros.errors import InputError
 from rrl_ros.kernels import Floats, Ints, inlined, starts_of
 from rrl_ros.learning.inference.knowledge import faults_in
+from rrl_ros.learning.timed.clock import Clock
+from rrl_ros.learning.timed.framing import (
+    any_pending,
+    goal_objects,
+    new_clock,
+    stopped_clock,
+    unviolated,
+    with_time,
+)
+from rrl_ros.learning.timed.presence import Presence
+from rrl_ros.learning.timed.settings import Timing
 from rrl_ros.learning.vocabulary import DOING_NOTHING, Vocabulary
 from rrl_ros.logic.concept_table import Edges
 from rrl_ros.logic.concepts import CARRIED, Arc, Link, Sort
 from rrl_ros.logic.matcher import Facts
 from rrl_ros.rddl.engine import Engine, is_terminal
-from rrl_ros.rddl.formulas import any_of, at_step
+from rrl_ros.rddl.formulas import any_of, at_step, opposite
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.joint_actions import Diagram
 from rrl_ros.rddl.netlist import FALSE, flat
@@ -50,6 +61,7 @@ class World(NamedTuple):
     """Whether each goal that the instance can set has been achieved."""
     resting: int
     dead_end: int
+    clock: Clock
 
 
 def slot_of(positions: tuple[int, ...]) -> int:
@@ -67,10 +79,14 @@ class Task:
         judge: Vocabulary | None = None,
         *,
         advice: Sequence[Expr] | None = None,
+        timing: Timing | None = None,
+        racing: bool = False,
     ) -> None:
-        """Episodes are scored by the goals and dead ends of `judge`, if there is one."""
+        """Episodes are scored by the goals and dead ends of `judge`, if there is one. If it is
+        `racing`, there is nothing to decide while no deadline is pending.
+        """
         vocabulary.check_fits(problem)
-        self.problem, self.vocabulary = problem, vocabulary
+        self.problem, self.vocabulary, self.timing = problem, vocabulary, timing
         known, judge = vocabulary.knowledge, judge or vocabulary
         for _, cause in faults_in(known, problem, vocabulary.hidden):
             raise InputError(f"the policy does not fit this problem: {cause}", problem.instance.at)
@@ -82,16 +98,24 @@ class Task:
             for goal in judge.goals
             for expr in (goal.achieved, goal.given, at_step(goal.given, domain, primed=True))
         ]
+        definitions = vocabulary.definitions
+        advice = vocabulary.advice_in(problem) if advice is None else advice
+        if timing:
+            presence = Presence(timing.objects, problem, vocabulary)
+            if vocabulary.goals == judge.goals:
+                definitions = vocabulary.define(unviolated(judge.goals))
+            definitions, advice = presence.masked(definitions), [*advice, *presence.advice()]
+            resting += [opposite(any_pending(judge.goals))] * racing
         self.simulator = simulator = Simulator(
-            problem,
+            with_time(problem, judge.goals) if timing else problem,
             hidden=vocabulary.hidden_in(domain),
             probes=[
-                *vocabulary.definitions.values(),
+                *definitions.values(),
                 *scoring,
                 (any_of(resting), ()),
                 (dead_end, ()),
             ],
-            advice=vocabulary.advice_in(problem) if advice is None else advice,
+            advice=advice,
         )
         self._nodes = dict(zip(vocabulary.definitions, simulator.probes, strict=False))
         scores = [*map(np.ravel, simulator.probes[len(self._nodes) : -2])]
@@ -100,10 +124,22 @@ class Task:
             achieved[(simulator.engine.circuit.values[now] == 1.0) | (now != later)]
             for achieved, now, later in zip(*(scores[n::3] for n in range(3)), strict=True)
         ]
+        view, clock, self.goals = self._view(), stopped_clock(simulator.engine), judge.goals
+        if timing:
+            clock = new_clock(
+                timing, simulator, view.blocks, [*vocabulary.blocks],
+                goal_objects(problem, judge.goals), flat(scores[1::3]), flat(scores[::3]),
+            )  # fmt: skip
+        resting_node, dead_end_node = map(int, simulator.probes[-2:])
         self.world = World(
-            simulator.engine, simulator.diagram, self._view(), flat(goals),
-            *map(int, simulator.probes[-2:]),
-        )  # fmt: skip
+            simulator.engine,
+            simulator.diagram,
+            view,
+            flat(goals),
+            resting_node,
+            dead_end_node,
+            clock,
+        )
         self.edges = cache(self._edges)
         self.caution: Caution | None = None
         """The dead ends that its players avoid. Set it before they are made."""

@@ -15,6 +15,7 @@ from rrl_ros.learning.search.searcher import Searcher
 from rrl_ros.learning.search.settings import Search, bounded
 from rrl_ros.learning.settings import Mqte
 from rrl_ros.learning.td.mqte import new_lookahead
+from rrl_ros.learning.timed.settings import Timing
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.rddl.catalog import Name
 from rrl_ros.rddl.problem import Problem, load_problem
@@ -43,14 +44,17 @@ class Policy:
         return f"<Policy of {size} features for {', '.join(self.vocabulary.actions)}>"
 
     @cached_property
-    def _encodings(self) -> list[Encoding]:
+    def encodings(self) -> list[Encoding]:
         return [Encoding(each, self.vocabulary) for each in self.approximations]
 
-    def player(self, problem: Problem, judge: Vocabulary | None = None) -> Player:
-        task = Task(problem, self.vocabulary, judge)
+    def player(
+        self, problem: Problem, judge: Vocabulary | None = None, *, timing: Timing | None = None,
+        racing: bool = False,
+    ) -> Player:  # fmt: skip
+        task = Task(problem, self.vocabulary, judge, timing=timing, racing=racing)
         if heeded := [each for each in self.dead_ends if each.heeded]:
             task.caution = Library(task, heeded).caution(task)
-        estimators = tuple(each.estimator(task) for each in self._encodings)
+        estimators = tuple(each.estimator(task) for each in self.encodings)
         lookahead = new_lookahead(task.world, self.mqte) if self.mqte else None
         return Player(task, estimators, self.manner, lookahead)
 
@@ -72,4 +76,4 @@ class Policy:
     def agent_for(self, problem: Problem, seed: int = 0, search: Search | None = None) -> Agent:
         player = self.player(problem)
         searcher = Searcher(player, self.player, search, seed) if search else None
-        return Agent(player, self._encodings, seed, searcher)
+        return Agent(player, self.encodings, seed, searcher)

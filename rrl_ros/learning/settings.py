@@ -12,6 +12,8 @@ from rrl_ros.files import bundled
 from rrl_ros.learning.contexts import ContextName
 from rrl_ros.learning.gk.settings import Gk
 from rrl_ros.learning.inference.knowledge import Knowledge, faults_in
+from rrl_ros.learning.timed.reading import faults_in_timing
+from rrl_ros.learning.timed.settings import Timing
 from rrl_ros.rddl.problem import Problem
 
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -106,6 +108,7 @@ class Settings(Strict):
     natural: Natural = Natural()
     td: Td = Td()
     gk: Gk = Gk()
+    timing: Timing | None = None
 
 
 def read_settings(name: Path, problem: Problem, hidden: Collection[str]) -> Settings:
@@ -124,4 +127,6 @@ def read_settings(name: Path, problem: Problem, hidden: Collection[str]) -> Sett
             raise InputError(cause, document.at(section))
     for keys, cause in faults_in(settings.knowledge, problem, hidden):
         raise InputError(cause, document.at("knowledge", *keys))
+    for keys, cause in faults_in_timing(settings.timing or Timing(), [problem], hidden):
+        raise InputError(cause, document.at("timing", *keys))
     return settings

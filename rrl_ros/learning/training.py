@@ -20,6 +20,7 @@ from rrl_ros.learning.search.imagination import in_model
 from rrl_ros.learning.search.sandbox import blinded
 from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.td.q_learning import QLearning
+from rrl_ros.learning.timed.framing import predict
 from rrl_ros.learning.validation import Validation, is_level, scores_of
 from rrl_ros.learning.vocabulary import Vocabulary, infer_vocabulary
 from rrl_ros.rddl.problem import Problem
@@ -156,7 +157,7 @@ def train(
                 run.policy = policy()
             checkpoint(replace(run, latest=policy(), memory=memory))
         if validation.episodes:
-            watch.impose(situations := _best_situations(run.policy, watch, problems, validation))
+            watch.impose(situations := _best_situations(run.policy, watch, tasks, validation))
             finished = trainer.finish(run.policy, validation, np.random.default_rng([seed, 2]))
             run.policy = replace(finished, dead_ends=situations)
     return replace(run, latest=None, memory={})
@@ -174,7 +175,7 @@ def _tasks(
     is_ground = settings.learner == "td" and settings.td.approximation != "first_order"
     if is_ground or (settings.dead_ends and not settings.dead_ends.first_order):
         vocabulary = replace(vocabulary, atoms=ground_atoms_of(problems[0]))
-    return [Task(each, vocabulary) for each in problems]
+    return [Task(each, vocabulary, timing=settings.timing) for each in problems]
 
 
 def _imagined(model: Problem, real: Task) -> Task:
@@ -186,11 +187,13 @@ def _imagined(model: Problem, real: Task) -> Task:
     advice = [each for each in advice if all(atom.name in shared for atom in each.atoms())]
     blind = blinded(model, vocabulary.hidden)
     domain = replace(blind.domain, fluents=model.domain.fluents)
-    return Task(Problem(domain, blind.instance), vocabulary, advice=advice)
+    task = Task(Problem(domain, blind.instance), vocabulary, advice=advice, timing=real.timing)
+    predict(task.world.clock)
+    return task
 
 
 def _best_situations(
-    best: Policy, watch: Watch, problems: list[Problem], validation: Validation
+    best: Policy, watch: Watch, tasks: list[Task], validation: Validation
 ) -> tuple[Situation, ...]:
     """The latest, unless the policy clearly does better with its own or with fewer."""
     if len(choices := watch.alternatives(best.dead_ends)) == 1:
@@ -198,6 +201,9 @@ def _best_situations(
     # A random walk goes further where more is forbidden, and leaves less to gain.
     validation = replace(validation, wanders=False)
     policies = (replace(best, dead_ends=each) for each in choices)
-    scores = [validation.scores([*map(each.player, problems)]) for each in policies]
+    scores = [
+        validation.scores([each.player(task.problem, timing=task.timing) for task in tasks])
+        for each in policies
+    ]
     top = max(scores, key=np.mean)
     return next(each for each, own in zip(choices, scores, strict=True) if is_level(own, top, 1))

@@ -1,6 +1,6 @@
 """What a policy can speak of: the visible fluents, the actions, and what is known of the domain."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +12,7 @@ from rrl_ros.learning.inference.knowledge import Knowledge, infer_knowledge
 from rrl_ros.logic.concepts import Sort
 from rrl_ros.logic.literals import Literal
 from rrl_ros.rddl.compiler import Probe, check_hidden
-from rrl_ros.rddl.formulas import ALWAYS, any_of, quantified, substituted
+from rrl_ros.rddl.formulas import ALWAYS, all_of, any_of, quantified, substituted
 from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
@@ -102,10 +102,15 @@ class Vocabulary:
 
     @cached_property
     def definitions(self) -> dict[str, Probe]:
+        return self.define([ALWAYS] * len(self.goals))
+
+    def define(self, standing: Sequence[Expr]) -> dict[str, Probe]:
         """Every predicate, as an expression of the state.
 
-        `type:S` holds for each thing of sort S, and `wanted:S` for those in an active goal.
+        `type:S` holds for each thing of sort S, and `wanted:S` for those in an active goal. A goal
+        is active only while its entry in `standing` holds.
         """
+        goals = [*zip(self.goals, standing, strict=True)]
         probes: dict[str, Probe] = {}
         for name, (*parameters, range_) in self.fluents.items():
             scope = _scope(parameters)
@@ -117,7 +122,7 @@ class Vocabulary:
         for sort in (*((type_,) for type_ in self.types), *self.coordinates):
             scope = _scope(sort)
             probes[f"type:{','.join(sort)}"] = ALWAYS, scope
-            if wanted := [each for goal in self.goals for each in self._involving(goal, scope)]:
+            if wanted := [each for goal in goals for each in self._involving(*goal, scope)]:
                 probes[f"wanted:{','.join(sort)}"] = any_of(wanted), scope
         for type_ in self.types:
             if any(each.count(type_) > 1 for each in self.blocks.values()):
@@ -133,7 +138,7 @@ class Vocabulary:
             )
         return probes
 
-    def _involving(self, goal: Goal, scope: TypedVariables) -> Iterator[Expr]:
+    def _involving(self, goal: Goal, stands: Expr, scope: TypedVariables) -> Iterator[Expr]:
         """For each place that `scope` could have in an active goal, whether it does."""
         variables, is_active = goal.active
         for first in range(len(variables)):
@@ -144,7 +149,7 @@ class Vocabulary:
                     Variable(old): Variable(new)
                     for (old, _), (new, _) in zip(own, scope, strict=True)
                 }
-                yield quantified("exists", others, substituted(is_active, names))
+                yield quantified("exists", others, substituted(all_of([is_active, stands]), names))
 
     @cached_property
     def predicates(self) -> Signatures:

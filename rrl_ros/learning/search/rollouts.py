@@ -23,6 +23,8 @@ def go_on(sandbox: Sandbox, estimators: tuple[Estimator, ...]) -> float:
         count, is_set = offer(sandbox, estimators, sandbox.informed)
         temperature = 1.0 if is_set and not sandbox.informed else 0.0
         size = choose(world, temperature, 0.0, options, count, is_set)
+    elif sandbox.racing:
+        return 0.0
     return advance(sandbox, options.chosen[1, :size])
 
 

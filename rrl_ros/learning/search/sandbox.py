@@ -9,6 +9,7 @@ import numpy as np
 from rrl_ros.kernels import Flags, Floats, Ints, inlined, kernel, scramble, uniform
 from rrl_ros.learning.observation import World
 from rrl_ros.learning.q_function import Options
+from rrl_ros.learning.timed.clock import tick
 from rrl_ros.models.likelihood import Model, digest_of, draw, find
 from rrl_ros.rddl.constraints import split_constraints
 from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Counter, Engine, set_state, step
@@ -28,6 +29,8 @@ class Sandbox(NamedTuple):
     informed: bool
     """Whether rollouts follow the Q-function, rather than chance."""
     charges_dead_ends: bool
+    racing: bool
+    """Whether steps take time, and earn only by the deadlines that they meet."""
 
 
 def blinded(problem: Problem, hidden: tuple[str, ...]) -> Problem:
@@ -73,6 +76,9 @@ def step_digest(state: Floats, actions: Ints) -> np.uint64:
 def advance(sandbox: Sandbox, actions: Ints) -> float:
     """Take a step. The reward is NaN if the step's outcome cannot be known."""
     engine, seen = sandbox.world.engine, sandbox.seen
+    if sandbox.racing:
+        step(engine, actions)
+        return tick(sandbox.world.clock, engine, actions)[1]
     for action in actions:
         if sandbox.revealing[action]:
             return np.nan

@@ -33,10 +33,12 @@ class Verdict(NamedTuple):
 
 
 class Searcher:
+    _is_racing = False
+
     def __init__(
         self,
         player: Player,
-        new_player: Callable[[Problem], Player],
+        new_player: Callable[..., Player],
         settings: Search,
         seed: int = 0,
         model: Domain | None = None,
@@ -48,7 +50,7 @@ class Searcher:
         problem = in_model(model, task.problem) if model else task.problem
         instance = replace(problem.instance, horizon=min(problem.instance.horizon, _FARTHEST))
         problem = Problem(problem.domain, instance)
-        self.planner = planner = new_player(blinded(problem, task.vocabulary.hidden))
+        self.planner = planner = self._new_planner(new_player, problem)
         has_policy = any(each.weights.any() for each in planner.estimators)
         simulator, random = planner.task.simulator, np.random.default_rng([seed, 5])
         simulator.seed(int(random.integers(1 << 62)))
@@ -57,7 +59,8 @@ class Searcher:
         self.sandbox = Sandbox(
             planner.task.world, planner.options, barred, revealing,
             new_model(len(simulator.state)), settings.known_after,
-            has_policy and (settings.uct is None or settings.uct.informed), settings.dead_end_costs,
+            has_policy and (settings.uct is None or settings.uct.informed),
+            settings.dead_end_costs and not self._is_racing, self._is_racing,
         )  # fmt: skip
         self._witness = Witness(task, planner.task, self.sandbox) if model else None
         # Past a hidden fact nothing can be checked, and only a policy could know better.
@@ -69,16 +72,23 @@ class Searcher:
         )
         self._budget = Budget(settings, self._pace())
 
+    def _new_planner(self, new_player: Callable[..., Player], problem: Problem) -> Player:
+        task = self._player.task
+        return new_player(blinded(problem, task.vocabulary.hidden), timing=task.timing)
+
+    def _first_state(self) -> Floats:
+        return self.sandbox.world.engine.initial_state
+
     def _pace(self) -> float:
         """The seconds that a step takes. The first try also loads the kernels."""
         engine, (actions, _, is_set) = self.sandbox.world.engine, self._player.appraise()
         self._player.choose(len(actions), is_set)
-        paces = []
+        paces, state = [], self._first_state()
         for _ in range(_TRIES):
             self.reset()
-            own = self.method.list_moves(engine.initial_state, engine.horizon).start
+            own = self.method.list_moves(state, engine.horizon).start
             began = time.perf_counter()
-            steps = self.method.try_out(engine.initial_state, own, engine.horizon)
+            steps = self.method.try_out(state, own, engine.horizon)
             paces.append((time.perf_counter() - began) / steps)
         self.reset()
         return min(paces)
@@ -95,10 +105,11 @@ class Searcher:
 
         def note(steps_left: int, reward: float) -> None:
             rewards.append(reward)
-            if self._witness and decisions:
+            if decisions:
                 before, size, left_then = decisions.pop()
-                taken = player.options.chosen[1, :size]
-                self._witness.note(before, taken, simulator.state, reward, left_then - steps_left)
+                self._observe(
+                    before, player.options.chosen[1, :size], reward, left_then - steps_left
+                )
 
         def guide(steps_left: int, _: Ints, reward: float) -> Floats:
             note(steps_left, reward)
@@ -119,6 +130,19 @@ class Searcher:
         note(simulator.engine.horizon - outcomes.steps[0], outcomes.returns[0] - sum(rewards))
         return outcomes
 
+    def _observe(self, before: Floats, taken: Ints, reward: float, steps: int) -> None:
+        if self._witness:
+            self._witness.note(before, taken, self._player.task.simulator.state, reward, steps)
+
+    def _usual(self, barred: Sequence[int]) -> Ints:
+        """The policy's own choice."""
+        actions, values, is_set = self._player.appraise()
+        values[np.isin(actions, barred)] = -np.inf
+        return actions[self._player.choose(len(actions), is_set)]
+
+    def _origin(self) -> Floats:
+        return self._player.task.simulator.state
+
     def decide(self, steps_left: int, barred: Sequence[int] = ()) -> Verdict:
         """`barred` actions are not taken, now or in any rollout."""
         self._budget.begin()
@@ -126,11 +150,9 @@ class Searcher:
         if set(barred) != set(np.flatnonzero(self.sandbox.barred)):
             self.sandbox.barred[:] = np.isin(range(len(self.sandbox.barred)), barred)
             self.reset()
-        actions, values, is_set = self._player.appraise()
-        values[self.sandbox.barred[actions]] = -np.inf
-        usual = actions[self._player.choose(len(actions), is_set)]
-        offered = set(actions[np.isfinite(values)].tolist())
-        self.planner.task.simulator.state = origin = self._player.task.simulator.state
+        usual, (actions, _, is_set) = self._usual(barred), self._player.appraise()
+        offered = set(actions[~self.sandbox.barred[actions]].tolist())
+        self.planner.task.simulator.state = origin = self._origin()
         if len(offered) < 2 or not is_open(self.sandbox.world):
             return Verdict(usual)
         moves, listed = self.method.moves, self.method.list_moves(origin, steps_left)

@@ -8,7 +8,6 @@ from rrl_ros.kernels import Floats, Longs, Words, inlined, kernel
 from rrl_ros.learning.choice import greedy
 from rrl_ros.learning.observation import World
 from rrl_ros.learning.q_function import Estimator, Options, estimate
-from rrl_ros.learning.search.sandbox import state_digest
 from rrl_ros.learning.settings import Intrinsic
 from rrl_ros.learning.tally import add_one, count_of
 from rrl_ros.learning.td.double_q import Learner, learn
@@ -25,6 +24,7 @@ from rrl_ros.learning.td.intrinsic import (
     t2g,
 )
 from rrl_ros.logic.concept_table import refresh
+from rrl_ros.models.likelihood import digest_of
 
 
 class Motivation(NamedTuple):
@@ -58,7 +58,7 @@ def new_motivation(
 
 @kernel
 def set_out(motivation: Motivation, world: World) -> None:
-    open_episode(motivation.history, world, state_digest(world.engine))
+    open_episode(motivation.history, world, digest_of(world.clock.facts))
 
 
 @inlined
@@ -74,7 +74,7 @@ def motivate(motivation: Motivation, world: World, options: Options, count: int)
     """Adds each option's bonus to its value. Says whether the greedy-ε-greedy policy has settled
     on one, which is then worth more than any other.
     """
-    motivation.state[0] = state = state_digest(world.engine)
+    motivation.state[0] = state = digest_of(world.clock.facts)
     history, bonuses = motivation.history, options.chances
     for option in range(count):
         bonuses[option] = motivation.estimators[0].values[option]
@@ -99,7 +99,7 @@ def learn_intrinsic(
 ) -> bool:  # fmt: skip
     """As `learn`, once the extrinsic learners have."""
     history, mix, action = motivation.history, motivation.mix, motivation.action[0]
-    before, after = motivation.state[0], state_digest(world.engine)
+    before, after = motivation.state[0], digest_of(world.clock.facts)
     note_step(history, before, action, after)
     reward = mix[Reward.COUNT_APPROXIMATED.value] * novelty(history, step_of(before, action), 0)
     for learner in extrinsic:

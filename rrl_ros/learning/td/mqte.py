@@ -9,8 +9,10 @@ from rrl_ros.learning.choice import TIE, appraise
 from rrl_ros.learning.observation import World, is_open
 from rrl_ros.learning.q_function import Estimator, Options
 from rrl_ros.learning.settings import Mqte
+from rrl_ros.learning.timed.clock import ELAPSED, is_running, overdue
+from rrl_ros.learning.timed.framing import DEVIATIONS
 from rrl_ros.models.likelihood import NONE, Model, count, digest_of, find, new_model
-from rrl_ros.rddl.engine import FIRST_STATE, set_state
+from rrl_ros.rddl.engine import set_state
 
 _NODE_LIMIT = 1 << 14
 _NUDGE = 1e-6
@@ -31,6 +33,9 @@ class Tree(NamedTuple):
     """The best Q-value of the state."""
     values: Floats
     """As backed up from the leaves."""
+    times: Floats
+    overdue: Floats
+    """The predicted time, and the goals that have been achieved too late by then."""
 
 
 class Lookahead(NamedTuple):
@@ -45,22 +50,29 @@ class Lookahead(NamedTuple):
     """Of the state in which the last action was chosen."""
     worth: Floats
     """Of each option at the root."""
+    durations: Floats
+    """By action: how often it was taken, and the sums of its seconds and of their squares."""
 
 
 def new_lookahead(world: World, settings: Mqte) -> Lookahead:
-    tree = Tree(*np.zeros((4, _NODE_LIMIT), np.int32), *np.zeros((4, _NODE_LIMIT)))
-    origin = np.zeros(len(world.engine.change))
+    tree = Tree(*np.zeros((4, _NODE_LIMIT), np.int32), *np.zeros((6, _NODE_LIMIT)))
+    origin = np.zeros(len(world.clock.facts))
     return Lookahead(
         new_model(len(origin)), tree, settings.depth, settings.nodes, settings.known_after,
         settings.gamma, origin, np.zeros(1, np.uint64), np.zeros(len(world.sight.blocks)),
+        np.zeros((len(world.sight.blocks), 3)),
     )  # fmt: skip
 
 
 @kernel
-def remember(lookahead: Lookahead, world: World, actions: Ints, reward: float) -> None:
-    state = world.engine.circuit.values[FIRST_STATE : world.engine.first_action]
+def remember(
+    lookahead: Lookahead, world: World, actions: Ints, reward: float, seconds: float
+) -> None:
+    state = world.clock.facts
     for action in actions:
         count(lookahead.model, lookahead.digest[0], action, reward, state)
+        for power in range(3):
+            lookahead.durations[action, power] += seconds**power
 
 
 @kernel
@@ -70,10 +82,13 @@ def break_ties(
 ) -> None:  # fmt: skip
     """Lowers the value of each greedy option that proves worse than another, by a hair."""
     tree = lookahead.tree
-    state = world.engine.circuit.values[FIRST_STATE : world.engine.first_action]
+    state = world.clock.facts
     lookahead.digest[0] = digest_of(state)
     if _ties(options.values, offered) == 1:
         return
+    if is_running(world.clock):
+        tree.times[0] = world.clock.time[ELAPSED]
+        tree.overdue[0] = overdue(world.clock, world.engine, tree.times[0])
     size = _expand(lookahead, options, offered, 0, lookahead.digest[0], 1)
     if size == 1:
         return
@@ -89,6 +104,7 @@ def break_ties(
             twin = tree.seen[slot]
             if (
                 is_last
+                and not is_running(world.clock)
                 and 0 < twin < node
                 and lookahead.model.digests[tree.outcomes[twin]] == digest
             ):
@@ -99,6 +115,9 @@ def break_ties(
                 _top(options.values, found) if found else 0,
                 node,
             )
+            tree.overdue[node] = overdue(world.clock, world.engine, tree.times[node])
+            if tree.overdue[node] > tree.overdue[tree.parents[node]]:
+                tree.rewards[node] = min(tree.rewards[node], 0.0)
             if found and not is_last:
                 size = _expand(lookahead, options, found, node, digest, size)
         _back_up(lookahead, stop, offered)
@@ -156,8 +175,17 @@ def _expand(
                 )
                 tree.chances[grown] = model.visits[outcome] / model.tried[place]
                 tree.rewards[grown] = model.rewards[outcome] / model.visits[outcome]
+                tree.times[grown] = tree.times[node] + _predicted(
+                    lookahead, options.actions[option]
+                )
                 outcome, grown = model.siblings[outcome], grown + 1
     return grown
+
+
+@inlined
+def _predicted(lookahead: Lookahead, action: int) -> float:
+    tries, total, squares = lookahead.durations[action]
+    return (total + DEVIATIONS * np.sqrt(max(tries * squares - total**2, 0.0))) / tries
 
 
 @inlined

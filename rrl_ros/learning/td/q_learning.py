@@ -71,6 +71,7 @@ class QLearning:
         arrays: list[np.ndarray] = [self._has_imagined]
         arrays += [e for each in self._members + self._curious for e in each.learner.candidates[:2]]
         arrays += [each for one in self.players if one.lookahead for each in one.lookahead.model]
+        arrays += [each.lookahead.durations for each in self.players if each.lookahead]
         for history in (each.history for each in self._motivations):
             arrays += [*history.steps, history.effects, history.routes, history.route_lengths]
         self.memory = {str(number): each for number, each in enumerate(arrays)}
