@@ -1,6 +1,9 @@
 """A whole run in one process, without ROS: the same core that the nodes wrap."""
 
+from rrl_ros.learning.search.settings import Search
+from rrl_ros.robot.desk import Desk
 from rrl_ros.robot.executive import Executive
+from rrl_ros.robot.failures import ErrorCode
 from rrl_ros.robot.perception import Perception
 from rrl_ros.robot.skills.body import Body
 from rrl_ros.robot.skills.execution import Execution
@@ -8,24 +11,31 @@ from rrl_ros.scenario.referee import Referee
 from rrl_ros.simulation.kinematic import KinematicPhysics
 from rrl_ros.simulation.world import World
 
+REPEATABLE = Search(rollouts=2000)
+
 
 class Rehearsal:
     def __init__(self, scenario, seed=0, physics=None):
-        self.briefing = scenario.site.briefing
+        self.site, self.briefing = scenario.site, scenario.site.briefing
         self.world = World(scenario, physics or KinematicPhysics(scenario), seed)
         self.perception, self.body = Perception(self.briefing), Body(scenario.site)
-        self.referee, self.given_up, self.log = Referee(scenario), {}, []
+        self.referee, self.desk, self.log = Referee(scenario), Desk(self.briefing), []
         self._sense()
 
     def _sense(self):
-        world = self.world
-        self.body.sense(world.reading, self.perception.update(world.reading, world.requests))
-        self.referee.watch(world.now, world.requests, self.given_up)
+        world, desk = self.world, self.desk
+        desk.hear(world.requests)
+        self.body.sense(world.reading, self.perception.update(world.reading, desk.orders))
+        desk.believe(self.body.beliefs)
+        self.referee.watch(world.now, world.requests, desk.ledger.endings)
 
-    def do(self, skill, *arguments, timeout=0.0):
+    def do(self, skill, *arguments, timeout=0.0, is_unwanted=lambda: False):
         execution, outcome = Execution(self.body, skill, arguments, timeout), None
         while outcome is None:
-            outcome = execution.tick()
+            is_cut = is_unwanted()
+            outcome = (
+                execution.stop(ErrorCode.CANCELLED, "cancelled") if is_cut else execution.tick()
+            )
             commands = self.body.commands
             self.world.drives.drive(self.world.now.time, commands.speed, commands.turn_rate)
             for trajectory in commands.trajectories:
@@ -36,12 +46,20 @@ class Rehearsal:
             self._sense()
         return outcome
 
-    def serve(self, policy):
-        executive = Executive(self.briefing, policy)
+    def step(self, executive):
+        decision = executive.decide(self.body.beliefs)
+        self.desk.give_up(executive.given_up)
+        outcome = self.do(
+            decision.skill,
+            *decision.arguments,
+            is_unwanted=lambda: executive.is_outdated(decision, self.body.beliefs),
+        )
+        executive.report(decision, outcome, self.body.beliefs)
+        self.desk.give_up(executive.given_up)
+        self.log.append((self.world.now.time, str(decision), outcome))
+
+    def serve(self, policy, **options):
+        self.executive = Executive(self.site, policy, **{"deadline_search": REPEATABLE} | options)
         while not self.referee.is_over:
-            decision = executive.decide(self.body.beliefs)
-            outcome = self.do(decision.skill, *decision.arguments)
-            executive.report(decision, outcome, self.body.beliefs)
-            self.given_up = executive.reasons(self.body.beliefs)
-            self.log.append((self.world.now.time, str(decision), outcome))
+            self.step(self.executive)
         return self.referee.result()

@@ -6,3 +6,4 @@ Request[] open_requests
 Request[] served  # until they are no longer among the orders
 string[] lost_items  # items that it has stopped looking for
 string[] lost_reasons
+float64[3] pose  # the robot's x, y and yaw in the map

@@ -5,3 +5,4 @@ float64[2] spread  # standard deviations of the position and of the yaw
 float64[] joints  # torso, arm 1 to 7, left and right finger, head pan and tilt
 Thing[] things  # in base_footprint
 float32[] obstacles  # as in Detections
+float32 sight  # how far this camera frame was sure to show people; 0 if there is no new frame

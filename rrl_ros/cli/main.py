@@ -5,6 +5,7 @@ import sys
 import typer
 
 from rrl_ros.cli.check import check
+from rrl_ros.cli.duty import request, status
 from rrl_ros.cli.evaluate import evaluate
 from rrl_ros.cli.explain import explain
 from rrl_ros.cli.generate import generate
@@ -19,7 +20,19 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (demo, run, train, evaluate, explain, learn_model, simulate, check, generate):
+for command in (
+    demo,
+    run,
+    request,
+    status,
+    train,
+    evaluate,
+    explain,
+    learn_model,
+    simulate,
+    check,
+    generate,
+):
     app.command()(command)
 
 

@@ -13,6 +13,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from rrl_ros.kernels import Floats
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.robot.senses import Reading, Request, Requests, Trajectory
@@ -59,6 +60,19 @@ def from_request(each: msg.Request) -> Request:
     return Request(each.id, each.item, each.to, from_stamp(each.known_since), each.within or None)
 
 
+def to_ending(ending: Ending) -> msg.Ending:
+    request, fate, reason, time = ending
+    return msg.Ending(
+        request=to_request(request), fate=int(fate), reason=reason, stamp=to_stamp(time)
+    )
+
+
+def from_ending(ending: msg.Ending) -> Ending:
+    return Ending(
+        from_request(ending.request), Fate(ending.fate), ending.reason, from_stamp(ending.stamp)
+    )
+
+
 def to_requests(requests: Requests) -> msg.Requests:
     return msg.Requests(callers=requests.callers, requests=[*map(to_request, requests.known)])
 
@@ -78,6 +92,7 @@ def to_beliefs(beliefs: Beliefs) -> msg.Beliefs:
         served=[*map(to_request, beliefs.served)],
         lost_items=[item for item, _ in beliefs.lost],
         lost_reasons=[reason for _, reason in beliefs.lost],
+        pose=np.array(beliefs.pose, float),
     )
 
 
@@ -89,6 +104,7 @@ def from_beliefs(message: msg.Beliefs) -> Beliefs:
         tuple(map(from_request, message.open_requests)),
         tuple(map(from_request, message.served)),
         tuple(zip(message.lost_items, message.lost_reasons, strict=True)),
+        Pose(*message.pose.tolist()),
     )
 
 
@@ -100,6 +116,7 @@ def to_reading(reading: Reading) -> msg.Reading:
         joints=reading.joints.tolist(),
         things=[*map(to_thing, reading.things)],
         obstacles=reading.obstacles.ravel().tolist(),
+        sight=float(reading.sight),
     )
 
 
@@ -112,6 +129,7 @@ def from_reading(message: msg.Reading) -> Reading:
         np.array(message.joints),
         [*map(from_thing, message.things)],
         np.array(message.obstacles, float).reshape(-1, 2),
+        message.sight,
     )
 
 

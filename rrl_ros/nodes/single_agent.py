@@ -1,62 +1,45 @@
 """The single-agent module: beliefs in, one action at a time out. It prints a line for each."""
 
-import time
 from argparse import Namespace
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rrl_msgs import msg
 
-from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.storage import load
 from rrl_ros.nodes import messages
+from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.shell import STATE, run_node
-from rrl_ros.robot.executive import Decision, Executive
+from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.decisions import Decision
+from rrl_ros.robot.executive import Executive, Task
 from rrl_ros.robot.failures import ErrorCode, Outcome
-from rrl_ros.robot.perception import Beliefs
-from rrl_ros.robot.site import Briefing, load_briefing
+from rrl_ros.robot.mind import searches
+from rrl_ros.robot.site import load_site
 from rrl_ros.robot.skills.execution import SKILLS
 
 _START_DEADLINE = 120.0
-_SILENCE_DEADLINE = 15.0
-"""Seconds on the wall clock. A server gives feedback every second, and ends its own goals."""
 _LOST = Outcome(ErrorCode.SERVER_LOST, "the action server stopped answering")
 
 
 class SingleAgent:
-    def __init__(self, node: Node, briefing: Briefing, executive: Executive) -> None:
-        self._robot, self._executive = briefing.robot, executive
-        self._beliefs, self._heard_at = Beliefs(time=-1.0), 0.0
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(node)
+    def __init__(self, node: Node, robot: str, executive: Executive) -> None:
+        self._robot, self._executive, self._errands = robot, executive, Errands(node)
+        self._beliefs = Beliefs(time=-1.0)
         self._clients = {
             skill: ActionClient(node, messages.action_type(skill), skill) for skill in SKILLS
         }
         self._decisions = node.create_publisher(msg.Decision, "decision", STATE)
         self._given_up = node.create_publisher(msg.GivenUp, "given_up", STATE)
-        self._announced: dict[str, str] = {}
+        self._announced: dict[Task, str] = {}
         node.create_subscription(msg.Beliefs, "beliefs", self._on_beliefs, STATE)
 
     def _on_beliefs(self, message: msg.Beliefs) -> None:
         self._beliefs = messages.from_beliefs(message)
 
-    def _on_feedback(self, _: Any = None) -> None:
-        self._heard_at = time.monotonic()
-
-    def _wait_for(self, condition: Callable[[], bool], silence: float = _SILENCE_DEADLINE) -> bool:
-        self._on_feedback()
-        while not condition():
-            if time.monotonic() - self._heard_at > silence:
-                return False
-            self._executor.spin_once(timeout_sec=0.1)
-        return True
-
     def serve(self) -> None:
-        if not self._wait_for(lambda: self._beliefs.time >= 0, _START_DEADLINE):
+        if not self._errands.wait_for(lambda: self._beliefs.time >= 0, _START_DEADLINE):
             raise SystemExit(f"no beliefs from perception in {_START_DEADLINE:g} s")
         previous = None
         while True:
@@ -65,25 +48,28 @@ class SingleAgent:
             if decision.skill != "wait" or previous != "wait":
                 self._announce(decision)
             outcome, previous = self._perform(decision), decision.skill
-            if outcome.code != ErrorCode.NONE:
+            if outcome.code == ErrorCode.CANCELLED:
+                self._say("stops, and thinks again")
+            elif outcome.code != ErrorCode.NONE:
                 self._say(f"could not {decision}: {outcome.message}")
             self._executive.report(decision, outcome, self._beliefs)
+            self._announce_given_up()
 
     def _perform(self, decision: Decision) -> Outcome:
-        client, names = self._clients[decision.skill], messages.argument_names(decision.skill)
+        names = messages.argument_names(decision.skill)
         goal = messages.action_type(decision.skill).Goal(
             **dict(zip(names, decision.arguments, strict=True))
         )
-        if not self._wait_for(client.server_is_ready):
+        response = self._errands.run(
+            self._clients[decision.skill],
+            goal,
+            lambda: self._executive.is_outdated(decision, self._beliefs),
+        )
+        if response is None:
             return _LOST
-        sent = client.send_goal_async(goal, self._on_feedback)
-        if not self._wait_for(sent.done) or not sent.result().accepted:
-            return _LOST
-        ended = sent.result().get_result_async()
-        if not self._wait_for(ended.done):
-            return _LOST
-        result = ended.result().result
-        self._wait_for(lambda: self._beliefs.time >= messages.from_stamp(result.beliefs_stamp))
+        result = response.result
+        shown_from = messages.from_stamp(result.beliefs_stamp)
+        self._errands.wait_for(lambda: self._beliefs.time >= shown_from)
         return Outcome(ErrorCode(result.error_code), result.error_msg)
 
     def _announce(self, decision: Decision) -> None:
@@ -96,31 +82,36 @@ class SingleAgent:
                 objects=objects,
                 value=decision.value,
                 reason=decision.reason,
+                seconds=decision.seconds,
             )
         )
 
     def _announce_given_up(self) -> None:
         given_up = self._executive.given_up
-        if given_up != self._announced:
-            for name in [name for name in given_up if name not in self._announced]:
-                self._say(f"gives up on {name}: {given_up[name]}")
-            self._given_up.publish(
-                msg.GivenUp(
-                    ids=[key[0] for key in self._executive.reasons(self._beliefs)],
-                    names=[*given_up],
-                    reasons=[*given_up.values()],
-                )
-            )
-            self._announced = dict(given_up)
+        if given_up == self._announced:
+            return
+        for task in [task for task in given_up if task not in self._announced]:
+            self._say(f"gives up on {task[1]}: {given_up[task]}")
+        ids, names = [task[0] for task in given_up], [task[1] for task in given_up]
+        self._given_up.publish(msg.GivenUp(ids=ids, names=names, reasons=[*given_up.values()]))
+        self._announced = dict(given_up)
 
     def _say(self, text: str) -> None:
         print(f"{self._beliefs.time:7.1f} s  {self._robot}: {text}", flush=True)
 
 
 def work(node: Node, arguments: Namespace) -> None:
-    briefing, search = load_briefing(arguments.folder), bounded(arguments.search_time)
-    executive = Executive(briefing, load(arguments.policy), arguments.seed, search)
-    SingleAgent(node, briefing, executive).serve()
+    site, (search, deadline_search) = load_site(arguments.folder), searches(arguments.search_time)
+    executive = Executive(
+        site, load(arguments.policy), arguments.seed, search,
+        arguments.memory or arguments.folder / "learned", deadline_search=deadline_search,
+    )  # fmt: skip
+    if arguments.deadlines:
+        executive.mind.expect_deadlines()
+    try:
+        SingleAgent(node, site.briefing.robot, executive).serve()
+    finally:
+        executive.mind.save()
 
 
 if __name__ == "__main__":

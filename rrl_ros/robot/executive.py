@@ -1,10 +1,9 @@
-"""Asks the policy what to do next, and knows when to stop trying."""
+"""Turns a service robot's beliefs into a problem for its mind, and knows when to give up."""
 
-from collections import Counter
+import math
+import time
 from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
+from pathlib import Path
 
 from rrl_ros.domains.service_robot import job
 from rrl_ros.learning.policy import Policy
@@ -12,16 +11,23 @@ from rrl_ros.learning.search.settings import Search
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.failures import ErrorCode, Outcome
-from rrl_ros.robot.perception import Beliefs
-from rrl_ros.robot.site import Briefing
+from rrl_ros.robot.mind import AGAINST_DEADLINES, Mind, Objects
+from rrl_ros.robot.senses import Request
+from rrl_ros.robot.setbacks import NOBODYS_FAULT, Setbacks
+from rrl_ros.robot.site import Site
+from rrl_ros.robot.timetable import Mileage, first_guesses
 
-ATTEMPTS = 3
-"""How often an action is tried in one and the same state, or may fail in a row."""
+Task = tuple[str, str]
+"""A request's id and item, or no id and someone who calls."""
+
 _DECISIONS_WITHOUT_PROGRESS = 60
+_STEPS_TO_SEARCH_A_PLACE = 3
 _STEPS_PER_ITEM = 10
-_NOBODYS_FAULT = (ErrorCode.NOT_LOCALISED, ErrorCode.SERVER_LOST, ErrorCode.CANCELLED)
-
+_SECONDS_BEFORE_ANOTHER_TRY = 600.0
+"""For a caller who was given up and still calls."""
 _NEEDS = {
     "need_assistance": "talk_to_person",
     "object_at": "pick_up",
@@ -30,82 +36,144 @@ _NEEDS = {
     "goal_object_with": "give",
 }
 """The skill without which the subject of a fact cannot be served."""
-_PHRASES = {
-    "wait": "wait",
-    "localise": "work out where it is",
-    "move": "move to {0}",
-    "find_person": "look for {0}",
-    "talk_to_person": "ask {0} what they want",
-    "pick_up": "pick up {0}",
-    "put_down": "put down {0}",
-    "take": "take {0} from {1}",
-    "give": "give {0} to {1}",
-}
 
 
-class Decision(NamedTuple):
-    action: Ground
-    value: float = 0.0
-    reason: str = ""
+def _tasks(beliefs: Beliefs) -> set[Task]:
+    callers = {("", fact.objects[0]) for fact in beliefs.facts if fact.name == "need_assistance"}
+    return callers | {(each.id, each.item) for each in beliefs.open_requests}
 
-    @property
-    def skill(self) -> str:
-        return "wait" if self.action == NOTHING else self.action.name
 
-    @property
-    def arguments(self) -> tuple[str, ...]:
-        """Without the robot, and without where a move starts."""
-        return self.action.objects[2 if self.skill == "move" else 1 :]
+def _due(request: Request) -> float:
+    return request.known_since + (request.within or math.inf)
 
-    def __str__(self) -> str:
-        if self.skill == "move" and self.action.objects[0] == self.action.objects[2]:
-            return "move to where it started"
-        return _PHRASES[self.skill].format(*self.arguments)
+
+def _next_in_line(beliefs: Beliefs) -> dict[str, Request]:
+    return {each.item: each for each in reversed(beliefs.open_requests)}
 
 
 class Executive:
     def __init__(
-        self, briefing: Briefing, policy: Policy, seed: int = 0, search: Search | None = None
-    ) -> None:
-        problem = job(briefing.robot, list(briefing.tables), briefing.people, briefing.items)
-        # A robot's duty has no end, so a search always looks as far as every item could need.
-        horizon = _STEPS_PER_ITEM * max(2, len(briefing.items))
-        problem = Problem(problem.domain, replace(problem.instance, horizon=horizon))
-        self._agent, self._briefing = policy.agent_for(problem, seed, search), briefing
-        variables = self._agent.simulator.names.variables
-        self._variables = {variable: place for place, variable in enumerate(variables)}
-        self._facts = frozenset[Ground]()
-        self._tried: Counter[tuple[frozenset[Ground], Ground]] = Counter()
-        self._failed: Counter[tuple[str, ...]] = Counter()
-        self._work: set[str] = set()
-        self._last_failure = ""
-        self.given_up: dict[str, str] = {}
-        """The reason, for each item and caller that it no longer tries to serve."""
+        self, site: Site, policy: Policy, seed: int = 0, search: Search | None = None,
+        memory: Path | None = None, *, deadline_search: Search | None = AGAINST_DEADLINES,
+    ) -> None:  # fmt: skip
+        """With no `deadline_search`, it is blind to deadlines."""
+        self._briefing = briefing = site.briefing
+        self._people, self._heeds_deadlines = briefing.people, bool(deadline_search)
+        problem = self._problem()
+        self.mind = Mind(
+            problem, policy, seed, search, memory,
+            deadline_search=deadline_search, guesses=first_guesses(site), is_guessing=False,
+        )  # fmt: skip
+        self._mileage = Mileage(site)
+        self._mileage.follow(self.mind.actions, problem.objects["waypoint"])
+        places = len(problem.objects["waypoint"])
+        self._setbacks = Setbacks(_DECISIONS_WITHOUT_PROGRESS + _STEPS_TO_SEARCH_A_PLACE * places)
+        self._beliefs, self._facts = Beliefs(), frozenset[Ground]()
+        self._work: set[Task] = set()
+        self._given_up_at: dict[Task, float] = {}
+        self.given_up: dict[Task, str] = {}
+        """The reason, for each task that is still open and that it no longer tries to serve."""
 
-    def reasons(self, beliefs: Beliefs) -> dict[tuple[str, str], str]:
-        """`given_up`, by a request's id and item, or by no id and a caller."""
-        ids = {each.item: each.id for each in reversed(beliefs.open_requests)}
-        return {(ids.get(name, ""), name): reason for name, reason in self.given_up.items()}
+    def _problem(self) -> Problem:
+        briefing, items = self._briefing, self._briefing.items
+        problem = job(briefing.robot, list(briefing.tables), self._people, items)
+        # A robot's duty has no end, so a search always looks as far as every item could need.
+        horizon = _STEPS_PER_ITEM * max(2, len(items))
+        return Problem(problem.domain, replace(problem.instance, horizon=horizon))
 
     def decide(self, beliefs: Beliefs) -> Decision:
-        self._track_progress(beliefs)
-        self._facts = self._facts_to_act_on(beliefs)
-        state = np.zeros(len(self._variables))
-        state[[self._variables[fact] for fact in self._facts]] = 1
-        self._agent.simulator.state = state
-        chosen, value = self._agent.choose(self._is_allowed)
-        action = self._agent.simulator.names.actions[chosen[0]] if chosen else NOTHING
-        decision = Decision(action, value, str(self._agent.explain()))
-        self._tried[self._facts, decision.action] += 1
-        return decision
+        self._beliefs, began = beliefs, time.perf_counter()
+        self._meet_people()
+        self._take_stock()
+        metres = self._mileage(beliefs)
+        while True:
+            self._facts, timed = self._facts_to_act_on(), self._timed_requests()
+            deadlines: dict[Objects, float] = {(e.item, e.to): _due(e) for e in timed}
+            choice = self.mind.choose(
+                self._facts, beliefs.time, self._is_allowed, deadlines, metres
+            )
+            if not choice.hopeless:
+                return Decision(
+                    choice.action, choice.value, choice.reason, time.perf_counter() - began
+                )
+            for each in timed:
+                if (each.item, each.to) in choice.hopeless:
+                    self._give_up({(each.id, each.item)}, _too_late(each, beliefs.time))
 
-    def _facts_to_act_on(self, beliefs: Beliefs) -> frozenset[Ground]:
+    def is_outdated(self, decision: Decision, beliefs: Beliefs) -> bool:
+        """Whether to cut a drive short: a request has gone, or a deadline has come or passed."""
+        if decision.skill not in ("move", "find_person") or beliefs.time <= self._beliefs.time:
+            return False
+        before = [e for e in self._beliefs.open_requests if (e.id, e.item) in self._work]
+        new = (each for each in beliefs.open_requests if each not in self._beliefs.open_requests)
+        is_urgent = any(e.within for e in new) or any(_due(e) < beliefs.time for e in before)
+        is_gone = not {*before} <= {*beliefs.open_requests}
+        return is_gone or (is_urgent and self._heeds_deadlines)
+
+    def report(self, decision: Decision, outcome: Outcome, beliefs: Beliefs) -> None:
+        worked = None if outcome.code in NOBODYS_FAULT else outcome.code == ErrorCode.NONE
+        self.mind.note(beliefs.facts, beliefs.time, worked)
+        if reason := self._setbacks.note(decision, outcome, self._beliefs.facts, beliefs.facts):
+            self._give_up(self._needing(decision.arguments[:1], beliefs), reason)
+
+    def _meet_people(self) -> None:
+        """Someone who turns up becomes an object, with a waypoint. One who is gone is none."""
+        told = self._briefing.people
+        people = (*told, *sorted(self._beliefs.known_people() - {*told}))
+        if people != self._people:
+            self._people = people
+            self.mind.adopt(problem := self._problem())
+            self._mileage.follow(self.mind.actions, problem.objects["waypoint"])
+
+    def _take_stock(self) -> None:
+        beliefs, tasks = self._beliefs, _tasks(self._beliefs)
+        for task, since in [*self._given_up_at.items()]:
+            is_due = not task[0] and beliefs.time - since > _SECONDS_BEFORE_ANOTHER_TRY
+            if task not in tasks or is_due:
+                del self.given_up[task], self._given_up_at[task]
+        work = tasks - self.given_up.keys()
+        if work != self._work or not work:
+            self._setbacks.progress(is_new_work=bool(work - self._work))
+        self._work = work
+        for name, objects in sorted(beliefs.facts):
+            if name in _NEEDS and _NEEDS[name] not in self._briefing.skills:
+                reason = f"{self._briefing.robot} cannot {_NEEDS[name]}"
+                self._give_up(self._about({objects[0]}, beliefs), reason)
+        for item, reason in beliefs.lost:
+            self._give_up(self._about({item}, beliefs), reason)
+        for each in beliefs.open_requests if self._heeds_deadlines else ():
+            if _due(each) <= beliefs.time:
+                self._give_up({(each.id, each.item)}, _too_late(each, beliefs.time))
+        if reason := self._setbacks.despair:
+            self._give_up(self._work, reason)
+
+    def _timed_requests(self) -> list[Request]:
+        requests = _next_in_line(self._beliefs).values()
+        return [each for each in requests if each.within and (each.id, each.item) in self._work]
+
+    def _facts_to_act_on(self) -> frozenset[Ground]:
         """Work that was given up is left out, but an item in the hand must still go somewhere."""
-        facts = {fact for fact in beliefs.facts if not self._is_given_up(fact)}
-        tables = [each for each in self._briefing.tables if self._failed["move", each] < ATTEMPTS]
-        for item in self.given_up:
-            if tables and beliefs.hold("holding", self._briefing.robot, item):
-                facts.add(Ground("goal_object_at", (item, tables[0])))
+        beliefs, briefing = self._beliefs, self._briefing
+        firsts = {(each.id, each.item) for each in _next_in_line(beliefs).values()}
+        dropped = {task[1] for task in self.given_up if not task[0] or task in firsts}
+        facts = {
+            fact
+            for fact in beliefs.facts
+            if not (fact.name.startswith(("goal_", "need_")) and fact.objects[0] in dropped)
+        }
+        wanted = {fact.objects[0] for fact in facts if fact.name.startswith("goal_object_")}
+        for item in {fact.objects[1] for fact in facts if fact.name == "holding"} - wanted:
+            places = [
+                each for each in briefing.tables if beliefs.hold("robot_at", briefing.robot, each)
+            ]
+            places += sorted(
+                briefing.tables, key=lambda each: briefing.tables[each].stand.distance(beliefs.pose)
+            )
+            for place in [*places, *beliefs.people()]:
+                if self._setbacks.can_leave(item, place):
+                    goal = "goal_object_at" if place in briefing.tables else "goal_object_with"
+                    facts.add(Ground(goal, (item, place)))
+                    break
         return frozenset(facts)
 
     def _is_allowed(self, action: Ground) -> bool:
@@ -113,53 +181,30 @@ class Executive:
             return not self._work
         decision = Decision(action)
         place = decision.arguments[0] if decision.skill == "move" else ""
-        is_known = (
-            place not in self._briefing.people or Ground("person_at", (place, place)) in self._facts
-        )
-        return (
-            decision.skill in self._briefing.skills
-            and is_known
-            and self._tried[self._facts, action] < ATTEMPTS
-            and self._failed[decision.skill, *decision.arguments] < ATTEMPTS
-        )
+        is_known = place not in self._people or Ground("person_at", (place, place)) in self._facts
+        is_possible = decision.skill in self._briefing.skills and is_known
+        return is_possible and self._setbacks.allows(decision, self._beliefs.facts)
 
-    def report(self, decision: Decision, outcome: Outcome, beliefs: Beliefs) -> None:
-        key = (decision.skill, *decision.arguments)
-        if outcome.code == ErrorCode.NONE:
-            del self._failed[key]
-        elif outcome.code in _NOBODYS_FAULT:
-            self._tried[self._facts, decision.action] -= 1
-        else:
-            self._failed[key] += 1
-            self._last_failure = f"could not {decision}: {outcome.message}"
-            if self._failed[key] >= ATTEMPTS:
-                self._give_up(self._needing(decision.arguments[:1], beliefs), self._last_failure)
+    def _about(self, names: set[str], beliefs: Beliefs) -> set[Task]:
+        """Of the requests for one item, only the next in line."""
+        firsts = {(each.id, each.item) for each in _next_in_line(beliefs).values()}
+        return {task for task in self._work if task[1] in names and (not task[0] or task in firsts)}
 
-    def _needing(self, names: tuple[str, ...], beliefs: Beliefs) -> set[str]:
+    def _needing(self, names: tuple[str, ...], beliefs: Beliefs) -> set[Task]:
         """The open work that cannot be done without this item, table or person."""
-        items = {each.item for each in beliefs.open_requests if each.to in names}
+        items = {each.item for each in _next_in_line(beliefs).values() if each.to in names}
         for fact in beliefs.facts:
             if fact.name in ("object_at", "object_with") and fact.objects[1] in names:
                 items.add(fact.objects[0])
-        return self._work & {*names, *items}
+        return self._about({*names, *items}, beliefs)
 
-    def _track_progress(self, beliefs: Beliefs) -> None:
-        callers = {fact.objects[0] for fact in beliefs.facts if fact.name == "need_assistance"}
-        work = (callers | {each.item for each in beliefs.open_requests}) - set(self.given_up)
-        if work != self._work or not work:
-            self._tried.clear()
-        self._work = work
-        for name, objects in sorted(beliefs.facts):
-            if name in _NEEDS and _NEEDS[name] not in self._briefing.skills:
-                reason = f"{self._briefing.robot} cannot {_NEEDS[name]}"
-                self._give_up(self._work & {objects[0]}, reason)
-        if self._tried.total() > _DECISIONS_WITHOUT_PROGRESS:
-            self._give_up(self._work, self._last_failure or "the policy made no progress")
+    def _give_up(self, tasks: set[Task], reason: str) -> None:
+        for task in sorted(tasks & self._work):
+            self.given_up[task], self._given_up_at[task] = reason, self._beliefs.time
+        self._work = self._work - tasks
 
-    def _give_up(self, names: set[str], reason: str) -> None:
-        self.given_up |= dict.fromkeys(sorted(names), reason)
-        self._work = self._work - names
 
-    def _is_given_up(self, fact: Ground) -> bool:
-        is_work = fact.name.startswith("goal_object_") or fact.name == "need_assistance"
-        return is_work and fact.objects[0] in self.given_up
+def _too_late(request: Request, now: float) -> str:
+    if _due(request) <= now:
+        return f"its deadline of {request.within:g} s has passed"
+    return f"it cannot be delivered in the {_due(request) - now:.0f} s that are left"

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.storage import load
 from rrl_ros.robot.executive import Executive
+from rrl_ros.robot.mind import searches
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.runs.processes import RunOptions
 from rrl_ros.scenario.scenario import Scenario
@@ -15,7 +15,11 @@ def warm_up(scenario: Scenario, policy: Path, options: RunOptions) -> bool:
 
     Says whether the robot is to expect deadlines.
     """
-    Executive(scenario.site.briefing, load(policy), search=bounded(options.search_time)).decide(
-        Beliefs()
+    search, deadline_search = searches(options.search_time)
+    executive = Executive(
+        scenario.site, load(policy), 0, search, options.memory, deadline_search=deadline_search
     )
-    return options.stay or any(wish.within for wish in scenario.truth.wishes)
+    executive.decide(Beliefs())
+    executive.mind.load_kernels()
+    is_possible = options.stay or any(wish.within for wish in scenario.truth.wishes)
+    return is_possible and executive.mind.expect_deadlines()

@@ -1,13 +1,14 @@
 """Keeps score from the ground truth. No robot hears from it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded
+from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose, Thing
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import BASE_RADIUS, REACH, SPEED_RANGE
@@ -22,6 +23,7 @@ _SPHERE_EXCESS = 0.008
 """The spheres that stand for the arm are this much larger than its links."""
 _SETTLING = 0.5
 """An item is delivered once it has lain at its destination this long."""
+_MISTAKEN = "the robot took it for delivered, but it is not there"
 
 
 class Snapshot(NamedTuple):
@@ -52,10 +54,8 @@ class Referee:
     def is_over(self) -> bool:
         return not self._open
 
-    def watch(
-        self, now: Snapshot, requests: Requests, given_up: Mapping[tuple[str, str], str]
-    ) -> None:
-        """`given_up` has the reasons, by a request's id and item, or by no id and a caller."""
+    def watch(self, now: Snapshot, requests: Requests, endings: Iterable[Ending]) -> None:
+        """`endings` are the robot's. What it takes for served is for the truth to say."""
         if is_rearranged := now.others != self._last.others:
             self._surfaces = self._scenario.surfaces_with(now.others)
             self._boxes = self._scenario.site.boxes + self._scenario.unmapped(now.others)
@@ -72,6 +72,11 @@ class Referee:
                 self._arrived.pop(wish, None)
             elif now.time - self._arrived.setdefault(wish, now.time) >= _SETTLING:
                 self._deliver(wish, self._arrived[wish] - request.known_since)
+        given_up = {
+            each.request[:2]: _MISTAKEN if each.fate == Fate.SERVED else each.reason
+            for each in endings
+            if each.fate != Fate.SERVED or now.time > each.time + 2 * _SETTLING
+        }
         known = {(request.id, request.item) for request in requests.known}
         for key, wish in list(self._open.items()):
             reason = given_up.get(key if key in known else ("", wish.by or ""))

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from rrl_ros.files import write_atomically
-from rrl_ros.robot.executive import Decision
+from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.scenario import Scenario

@@ -50,7 +50,7 @@ def test_an_item_is_asked_for_again_by_someone_who_calls_twice(tmp_path, policy)
         ],
     )
     result = Rehearsal(read_scenario(path)).serve(policy)
-    assert (result["served"], result["late"]) == (3, 1)
+    assert (result["served"], result["late"]) == (3, 0)
     assert [(each["id"], each["item"]) for each in result["failures"]] == [("rush", "pen")]
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from rrl_ros.files import bundled
+from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.senses import Request, Requests
 from rrl_ros.robot.tiago import HOME
@@ -17,7 +18,7 @@ def room():
 def collisions(room, poses, joints=HOME):
     referee = Referee(room)
     for pose in poses:
-        referee.watch(Snapshot(0, pose, joints, room.truth.items, None), Requests(), {})
+        referee.watch(Snapshot(0, pose, joints, room.truth.items, None), Requests(), [])
     return referee.result()["collisions"]
 
 
@@ -47,12 +48,22 @@ def test_an_item_is_served_only_when_it_rests_where_it_was_wanted(room, drop, he
     items = [mug._replace(pose=Pose(x, y), z=z - drop), book]
     requests = Requests(known=(Request("request-1", "mug", "ana", 0.0),) * known)
     for time in (1.0, 2.0):
-        referee.watch(Snapshot(time, Pose(2, 2), HOME, items, held), requests, {})
+        referee.watch(Snapshot(time, Pose(2, 2), HOME, items, held), requests, [])
     assert referee.result()["served"] == served
 
 
 def test_the_time_limit_ends_the_run(room):
     referee = Referee(room, time_limit=9)
-    referee.watch(Snapshot(9, Pose(2, 2), HOME, room.truth.items, None), Requests(), {})
+    referee.watch(Snapshot(9, Pose(2, 2), HOME, room.truth.items, None), Requests(), [])
     assert referee.is_over
     assert [each["item"] for each in referee.result()["failures"]] == ["mug", "book"]
+
+
+def test_a_robot_that_is_wrong_about_a_delivery_does_not_keep_the_run_waiting(room):
+    referee, request = Referee(room), Request("request-1", "mug", "ana", 0.0)
+    failures = []
+    for time in (5.5, 7.0):
+        now = Snapshot(time, Pose(2, 2), HOME, room.truth.items, None)
+        referee.watch(now, Requests(known=(request,)), [Ending(request, Fate.SERVED, "", 5.0)])
+        failures.append([each["reason"] for each in referee.result()["failures"]])
+    assert failures == [[], ["the robot took it for delivered, but it is not there"]]

@@ -14,7 +14,6 @@ from rrl_ros.learning.search import budget
 from rrl_ros.learning.search.foresight import Foresight
 from rrl_ros.learning.search.pairs import PLAN
 from rrl_ros.learning.search.settings import Search, Uct
-from rrl_ros.robot.executive import Executive
 from rrl_ros.scenario.scenario import read_scenario
 
 PROBLEM = problem_of(LADDER)
@@ -128,9 +127,9 @@ def test_what_is_not_allowed_is_not_chosen_nor_counted_on(uct):
     assert searcher.decide(4, barred=[LEAP]).actions.tolist() == [IDLE]
 
 
-def test_a_robot_that_searches_serves_everyone(policy, monkeypatch):
-    monkeypatch.setattr(rehearsal, "Executive", partial(Executive, search=Search(rollouts=300)))
-    result = rehearsal.Rehearsal(read_scenario(bundled("worlds/flat.yaml"))).serve(policy)
+def test_a_robot_that_searches_serves_everyone(policy):
+    run = rehearsal.Rehearsal(read_scenario(bundled("worlds/flat.yaml")))
+    result = run.serve(policy, search=Search(rollouts=300))
     assert (result["served"], result["collisions"]) == (6, 0)
 
 

@@ -1,0 +1,62 @@
+"""What the durations of a service robot's actions are estimated from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rrl_ros.kernels import Floats
+from rrl_ros.learning.timed.durations import Guess
+from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.distances import Distances
+from rrl_ros.robot.site import Site
+from rrl_ros.robot.surfaces import tray_surface
+
+_SECONDS = {
+    "localise": 4.0, "talk_to_person": 2.5, "pick_up": 14.0, "put_down": 13.0, "take": 16.0,
+    "give": 16.0,
+}  # fmt: skip
+"""As a TIAGo takes them in Gazebo."""
+_TURNING_AND_PARKING = 4.0
+_SEARCHED_BY_A_METRE = 8.0
+"""In square metres."""
+
+
+def first_guesses(site: Site) -> dict[str, Guess]:
+    briefing = site.briefing
+    searching = site.floor.area / _SEARCHED_BY_A_METRE / briefing.speed
+    return {
+        **{
+            name: Guess(seconds, spread=0.2)
+            for name, seconds in (_SECONDS | briefing.durations).items()
+        },
+        "move": Guess(_TURNING_AND_PARKING, 1 / briefing.speed, 0.2),
+        "find_person": Guess(briefing.durations.get("find_person", searching), spread=1.0),
+    }
+
+
+class Mileage:
+    def __init__(self, site: Site) -> None:
+        self._briefing, self._distances = site.briefing, Distances(site)
+
+    def follow(self, actions: Sequence[Ground], waypoints: Sequence[str]) -> None:
+        """Call with each new problem."""
+        self._waypoints, self._size = [*waypoints], len(actions)
+        self._moves = np.flatnonzero([each.name == "move" for each in actions])
+
+    def __call__(self, beliefs: Beliefs) -> Floats:
+        """The length of each action's path. Someone not yet found may well be near."""
+        briefing, waypoints = self._briefing, self._waypoints
+        stands = {name: table.stand for name, table in briefing.tables.items()}
+        stands |= {name: tray_surface(pose).stand for name, pose in beliefs.people().items()}
+        is_between = beliefs.hold("robot_at", briefing.robot, briefing.robot)
+        stands[briefing.robot] = beliefs.pose if is_between else briefing.start
+        known = [place for place, name in enumerate(waypoints) if name in stands]
+        measured = self._distances.among(
+            {waypoints[each]: stands[waypoints[each]] for each in known}
+        )
+        lengths = np.full((len(waypoints),) * 2, measured.mean() / 2)
+        lengths[np.ix_(known, known)] = measured
+        metres = np.zeros(self._size)
+        metres[self._moves] = lengths.ravel()
+        return metres
