@@ -13,10 +13,10 @@ def check(
     files: Annotated[list[Path], typer.Argument(help="RDDL and YAML files.", show_default=False)],
     as_json: AsJson = False,
 ) -> None:
-    """Check a domain with its instances, or scenarios."""
-    scenarios = [file for file in files if file.suffix.lower() in (".yaml", ".yml")]
-    rddl = [file for file in files if file not in scenarios]
-    found = dict([*_check_rddl(rddl), *((str(file), _check_scenario(file)) for file in scenarios)])
+    """Check a domain with its instances, or scenarios and jobs."""
+    documents = [file for file in files if file.suffix.lower() in (".yaml", ".yml")]
+    rddl = [file for file in files if file not in documents]
+    found = dict([*_check_rddl(rddl), *((str(file), _check_yaml(file)) for file in documents)])
     if as_json:
         print(json.dumps({"files": found}))
         return
@@ -27,9 +27,18 @@ def check(
         )
 
 
-def _check_scenario(file: Path) -> dict[str, int]:
+def _check_yaml(file: Path) -> dict[str, int]:
+    from rrl_ros.jobs.reading import is_job, read_job
     from rrl_ros.scenario.scenario import read_scenario
 
+    if is_job(file):
+        job = read_job(file)
+        servers = {order.server for order in job.orders}
+        return {
+            "topics": len(job.feeds),
+            "action_servers": len(servers),
+            "nodes": len(job.commands),
+        }
     scenario = read_scenario(file)
     return {
         "tables": len(scenario.site.briefing.tables),
