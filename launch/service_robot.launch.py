@@ -1,6 +1,8 @@
-"""One TIAGo serves a scenario. These are the processes of `rrl run`, under your ROS settings."""
+"""A robot serves or does a job. These are the processes of `rrl run`, under your ROS settings."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
@@ -8,36 +10,67 @@ from launch.logging import launch_config
 
 from rrl_ros.files import bundled
 from rrl_ros.runs.preparation import prepare
-from rrl_ros.runs.processes import RESPAWN_LIMIT, RunOptions, Sim
+from rrl_ros.runs.processes import (
+    RESPAWN_LIMIT,
+    Localiser,
+    Navigation,
+    RunOptions,
+    Sensors,
+    Sim,
+    default_sensors,
+)
 
+_T = TypeVar("_T")
+_FLAG = ["true", "false"]
 ARGUMENTS = (
-    ("scenario", str(bundled("worlds/flat.yaml")), "A scenario file.", None),
-    ("sim", "gazebo", "The simulator.", [each.value for each in Sim]),
+    ("scenario", "", "A scenario file. By default the flat, or none for a job.", None),
+    ("job", "", "A job file, to do instead of serving requests.", None),
+    ("sim", "gazebo", "The simulator; none is your own robot.", [each.value for each in Sim]),
+    ("use_sim_time", "", "Whether to go by /clock. By default, unless sim is none.", ["", *_FLAG]),
+    ("sensors", "", "By default ideal, and rendered if sim is none.", ["", *map(str, Sensors)]),
+    ("localiser", "own", "Outside takes the pose from amcl_pose.", [*map(str, Localiser)]),
+    ("navigation", "own", "Nav2 hands moves to navigate_to_pose.", [*map(str, Navigation)]),
     ("policy", "", "A policy's folder. By default one is trained and cached.", None),
-    ("search_time", "", "Seconds of search for each decision. By default none.", None),
-    ("headless", "true", "Whether Gazebo runs without its window.", ["true", "false"]),
+    ("search_time", "", "Seconds of search for each decision.", None),
+    ("stay", "false", "Whether to stay on duty once the requests have ended.", _FLAG),
+    ("memory", "", "A folder in which the robot keeps what it learns.", None),
+    ("headless", "true", "Whether Gazebo runs without its window.", _FLAG),
+    ("use_rviz", "false", "Whether to start RViz.", _FLAG),
     ("pace", "", "The most times real time to run at; 0 is no limit.", None),
-    ("time_limit", "", "Simulated seconds after which the referee ends the run.", None),
+    ("time_limit", "", "Simulated seconds after which the run ends.", None),
     ("seed", "0", "For the sensors' noise, and for ties between actions.", None),
-    ("namespace", "", "For the robot's nodes. By default, its name.", None),
-    ("out", "", "The folder for result.json. By default, launch's log folder.", None),
+    ("namespace", "", "For the robot's nodes. By default its name; / is none.", None),
+    ("out", "", "The folder for result.json or job.json. By default, launch's log folder.", None),
     ("log_level", "info", "For every node.", ["debug", "info", "warn", "error", "fatal"]),
 )
 
 
 def start_processes(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
+
+    def optional(name: str, convert: Callable[[str], _T]) -> _T | None:
+        return convert(given[name]) if given[name] else None
+
     options = RunOptions(
         sim=Sim(given["sim"]),
-        policy=Path(given["policy"]) if given["policy"] else None,
+        policy=optional("policy", Path),
         seed=int(given["seed"]),
         window=given["headless"] == "false",
-        pace=float(given["pace"]) if given["pace"] else None,
-        time_limit=float(given["time_limit"]) if given["time_limit"] else None,
-        search_time=float(given["search_time"]) if given["search_time"] else None,
+        pace=optional("pace", float),
+        time_limit=optional("time_limit", float),
+        search_time=optional("search_time", float),
         namespace=given["namespace"],
         log_level=given["log_level"],
+        sensors=optional("sensors", Sensors) or default_sensors(Sim(given["sim"])),
+        stay=given["stay"] == "true",
+        memory=optional("memory", Path),
+        job=optional("job", Path),
+        localiser=Localiser(given["localiser"]),
+        navigation=Navigation(given["navigation"]),
+        use_sim_time=optional("use_sim_time", lambda text: text == "true"),
+        rviz=given["use_rviz"] == "true",
     )
+    file = optional("scenario", Path) or options.job or bundled("worlds/flat.yaml")
     folder = Path(given["out"] or launch_config.log_dir)
     return [
         ExecuteProcess(
@@ -48,7 +81,7 @@ def start_processes(context: LaunchContext) -> list[Action]:
             respawn_max_retries=RESPAWN_LIMIT,
             on_exit=Shutdown(reason=f"{process.name} has exited") if process.fatal else None,
         )
-        for process in prepare(Path(given["scenario"]), folder, options)
+        for process in prepare(file, folder, options)
     ]
 
 

@@ -1,20 +1,15 @@
-import json
 import math
-import shutil
-import signal
-import sys
-import tempfile
-import time
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from rrl_ros.cli.common import AsJson, Seed, progress_bar
+from rrl_ros.cli.common import AsJson, Seed
 from rrl_ros.cli.evaluate import SearchTime
+from rrl_ros.cli.serving import serve
+from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
-from rrl_ros.runs.processes import RunOptions, Sensors, Sim
+from rrl_ros.runs.processes import Localiser, Navigation, RunOptions, Sensors, Sim, default_sensors
 
 
 def _finite(value: float | None) -> float | None:
@@ -23,7 +18,13 @@ def _finite(value: float | None) -> float | None:
     return value
 
 
-Simulator = Annotated[Sim, typer.Option(help="Kinematic has no physics and needs no Gazebo.")]
+Simulator = Annotated[
+    Sim, typer.Option(help="Kinematic has no physics and needs no Gazebo. None is your own robot.")
+]
+Senses = Annotated[
+    Sensors | None,
+    typer.Option(help="Rendered is the camera and the laser: the default with no simulator."),
+]
 Window = Annotated[bool, typer.Option("--gui", help="Show Gazebo's window.")]
 Pace = Annotated[
     float | None,
@@ -36,6 +37,7 @@ Video = Annotated[Path | None, typer.Option(dir_okay=False, help="Film the run t
 
 def demo(
     sim: Simulator = Sim.GAZEBO,
+    sensors: Senses = None,
     gui: Window = False,
     pace: Pace = None,
     video: Video = None,
@@ -43,14 +45,35 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Learn a policy, then serve three people in a flat."""
-    options = RunOptions(sim, seed=seed, window=gui, pace=pace, video=video)
-    _serve(bundled("worlds/flat.yaml"), options, None, as_json=as_json)
+    if sim == Sim.NONE:
+        raise InputError("the demo's flat exists only in a simulator; see `rrl run --sim none`")
+    sensors = sensors or default_sensors(sim)
+    options = RunOptions(sim, seed=seed, window=gui, pace=pace, video=video, sensors=sensors)
+    serve(bundled("worlds/flat.yaml"), options, None, as_json=as_json)
 
 
 def run(
-    scenario: Annotated[Path, typer.Argument(help="A scenario file.", show_default=False)],
+    scenario: Annotated[
+        Path,
+        typer.Argument(help="A scenario file, or with --sim none a job file.", show_default=False),
+    ],
     sim: Simulator = Sim.GAZEBO,
-    sensors: Annotated[Sensors, typer.Option(help="What the robot senses with.")] = Sensors.IDEAL,
+    sensors: Senses = None,
+    job: Annotated[
+        Path | None, typer.Option(help="A job file, to do instead of serving requests.")
+    ] = None,
+    localiser: Annotated[
+        Localiser, typer.Option(help="Outside takes the pose from amcl_pose.")
+    ] = Localiser.OWN,
+    navigation: Annotated[
+        Navigation, typer.Option(help="Nav2 hands moves to navigate_to_pose.")
+    ] = Navigation.OWN,
+    namespace: Annotated[
+        str | None, typer.Option(help="For the nodes. By default the robot's name; / is none.")
+    ] = None,
+    use_sim_time: Annotated[
+        bool, typer.Option("--use-sim-time", help="With --sim none: go by your own /clock.")
+    ] = False,
     policy: Annotated[
         Path | None, typer.Option(help="By default one is trained and cached.")
     ] = None,
@@ -83,71 +106,13 @@ def run(
         time_limit,
         video,
         search_time=search_time,
-        sensors=sensors,
+        sensors=sensors or default_sensors(sim),
+        job=job,
+        localiser=localiser,
+        navigation=navigation,
+        namespace=namespace,
+        use_sim_time=use_sim_time or None,
         stay=stay,
         memory=memory and memory.resolve(),
     )
-    _serve(scenario, options, out, as_json=as_json)
-
-
-def _serve(scenario: Path, options: RunOptions, out: Path | None, *, as_json: bool) -> None:
-    from rrl_ros.runs.supervisor import RunError
-
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    folder = out or Path(tempfile.mkdtemp(prefix="rrl-run-"))
-    is_kept = out is not None
-    try:
-        result = _play(scenario, options, folder, sys.stderr if as_json else sys.stdout)
-    except KeyboardInterrupt:
-        print("Interrupted: every process has been stopped.", file=sys.stderr)
-        raise typer.Exit(130) from None
-    except RunError as error:
-        is_kept = True
-        print(f"Stopped, because {error}\nThe logs are in {folder / 'logs'}", file=sys.stderr)
-        raise typer.Exit(3) from None
-    finally:
-        if not is_kept:
-            shutil.rmtree(folder)
-    print(json.dumps(result) if as_json else _summary(result))
-    raise typer.Exit(int(result["served"] < result["requests"]))
-
-
-def _play(scenario: Path, options: RunOptions, folder: Path, console: Any) -> dict[str, Any]:
-    from rrl_ros.runs.default_policy import train_default_policy
-    from rrl_ros.runs.isolation import isolated_environment, joinable
-    from rrl_ros.runs.preparation import prepare
-    from rrl_ros.runs.supervisor import Supervisor
-    from rrl_ros.scenario.referee import RESULT
-
-    say = partial(print, file=console, flush=True)
-
-    def train() -> None:
-        say("Learning a policy on small problems in RDDL. The first time, this compiles too.")
-        began = time.monotonic()
-        with progress_bar("Training") as progress:
-            train_default_policy(progress)
-        say(f"Learned in {time.monotonic() - began:.0f} s.")
-
-    processes = prepare(scenario, folder, options, train)
-    began, filming = time.monotonic(), options.video is not None
-    with isolated_environment() as environment, joinable(environment):
-        say(f"Starting {options.sim}, with ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']}.")
-        with Supervisor(
-            processes, environment, folder / "logs", say, filming=filming
-        ) as supervisor:
-            supervisor.wait(folder / RESULT)
-    result = json.loads((folder / RESULT).read_text(encoding="utf-8"))
-    return result | {"wall_seconds": round(time.monotonic() - began, 1)}
-
-
-def _summary(result: dict[str, Any]) -> str:
-    failures = [
-        f"Not served: {each['item']} ({each['id']}): {each['reason']}"
-        for each in result["failures"]
-    ]
-    total = (
-        "Served {served} of {requests} with {collisions} collisions. "
-        "{sim_seconds:.0f} simulated seconds took {wall_seconds:.0f}."
-    )
-    return "\n".join([*failures, total.format(**result)])
+    serve(scenario, options, out, as_json=as_json)

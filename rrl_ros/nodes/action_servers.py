@@ -5,9 +5,8 @@ import time
 from argparse import Namespace
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import rclpy
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Path
 from rclpy.action import ActionServer, CancelResponse
@@ -16,19 +15,25 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.task import Future
 from rrl_msgs import msg, srv
-from trajectory_msgs.msg import JointTrajectory
 
 from rrl_ros.nodes import messages
-from rrl_ros.nodes.shell import STATE, controller_topic, run_node
+from rrl_ros.nodes.errands import Errands
+from rrl_ros.nodes.joints import Joints
+from rrl_ros.nodes.shell import STATE, StopSignal, run_node
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.robot.site import Site, load_site
 from rrl_ros.robot.skills.body import Body, Commands
 from rrl_ros.robot.skills.execution import SKILLS, Execution
-from rrl_ros.robot.tiago import PARTS
+from rrl_ros.robot.skills.navigating import move_with
+
+if TYPE_CHECKING:
+    from rrl_ros.nodes.nav2 import Nav2
 
 _SENSOR_DEADLINE = 10.0
 """Seconds on the wall clock, since a silent simulator stops the other."""
+_FAREWELL = 0.1
+"""Seconds for the last commands to get out."""
 
 
 @dataclass
@@ -42,17 +47,13 @@ class Goal:
 
 
 class ActionServers:
-    def __init__(self, node: Node, site: Site) -> None:
-        self._node, self._body = node, Body(site)
+    def __init__(self, node: Node, site: Site, joints: Joints, nav2: "Nav2 | None") -> None:
+        self._node, self._body, self._joints, self._nav2 = node, Body(site), joints, nav2
         self._beliefs: Beliefs | None = None
         self._goal: Goal | None = None
         self._sensed_at = 0.0
         self._wheels = node.create_publisher(TwistStamped, "cmd_vel", 1)
         self._plan = node.create_publisher(Path, "plan", STATE)
-        self._controllers = {
-            part: node.create_publisher(JointTrajectory, controller_topic(part), 10)
-            for part in PARTS
-        }
         self._talk = node.create_client(srv.Talk, "talk")
         node.create_subscription(msg.Beliefs, "beliefs", self._on_beliefs, STATE)
         node.create_subscription(msg.Reading, "reading", self._on_reading, 1)
@@ -98,10 +99,7 @@ class ActionServers:
 
     def _on_reading(self, message: msg.Reading) -> None:
         reading = messages.from_reading(message)
-        # A command sent before the controllers are connected would be lost.
-        if not self._beliefs or not all(
-            each.get_subscription_count() for each in self._controllers.values()
-        ):
+        if not self._beliefs or self._joints.deaf:
             return
         self._body.sense(reading, self._beliefs)
         self._sensed_at = reading.time
@@ -110,7 +108,8 @@ class ActionServers:
         request = goal.handle.request
         if not goal.execution:
             arguments = [getattr(request, name) for name in messages.argument_names(goal.skill)]
-            goal.execution = Execution(self._body, goal.skill, arguments, request.timeout)
+            steps = partial(move_with, self._nav2) if self._nav2 and goal.skill == "move" else None
+            goal.execution = Execution(self._body, goal.skill, arguments, request.timeout, steps)
         if goal.handle.is_cancel_requested:
             self._interrupt(ErrorCode.CANCELLED, "cancelled")
             return
@@ -128,7 +127,12 @@ class ActionServers:
         if self._goal and self._goal.handle.is_cancel_requested:
             self._interrupt(ErrorCode.CANCELLED, "cancelled")
         elif self._goal and time.monotonic() - self._goal.heard_at > _SENSOR_DEADLINE:
-            self._interrupt(ErrorCode.SENSORS_SILENT, f"no sensor data for {_SENSOR_DEADLINE:g} s")
+            deaf = ", ".join(self._joints.deaf)
+            cause = f"no controller for the {deaf}" if deaf else "no sensor data"
+            self._interrupt(ErrorCode.SENSORS_SILENT, f"{cause} for {_SENSOR_DEADLINE:g} s")
+
+    def halt(self) -> None:
+        self._interrupt(ErrorCode.CANCELLED, "the action servers were stopped")
 
     def _interrupt(self, code: ErrorCode, message: str) -> None:
         if goal := self._goal:
@@ -140,17 +144,20 @@ class ActionServers:
 
     def _finish(self, goal: Goal, outcome: Outcome) -> None:
         self._goal = None
+        if self._nav2:
+            self._nav2.cancel()
         goal.done.set_result(outcome)
 
     def _send(self, stamp: float) -> None:
         commands = self._body.commands
         for trajectory in commands.trajectories:
-            for part, message in messages.to_trajectories(trajectory):
-                self._controllers[part].publish(message)
+            self._joints.follow(trajectory)
         if commands.talk_to:
             self._talk.call_async(srv.Talk.Request(person=commands.talk_to))
         if commands.path is not None:
             self._plan.publish(messages.to_path(stamp, commands.path))
+        if self._nav2 and self._nav2.has_the_base:
+            return
         command = TwistStamped(header=messages.header(stamp, "base_footprint"))
         command.twist.linear.x, command.twist.angular.z = (
             float(commands.speed),
@@ -160,9 +167,18 @@ class ActionServers:
 
 
 def work(node: Node, arguments: Namespace) -> None:
-    ActionServers(node, load_site(arguments.folder))
-    rclpy.spin(node)
+    nav2 = None
+    if arguments.navigation == "nav2":
+        from rrl_ros.nodes.nav2 import Nav2  # nav2_msgs is needed for nothing else
+
+        nav2 = Nav2(node)
+    joints = Joints(node, by_action=arguments.joints == "action")
+    servers, stop = ActionServers(node, load_site(arguments.folder), joints, nav2), StopSignal()
+    errands = Errands(node)
+    errands.wait_for(lambda: stop.has_come, math.inf)
+    servers.halt()  # or Nav2 and the arm would carry on without us
+    errands.wait_for(lambda: False, _FAREWELL)
 
 
 if __name__ == "__main__":
-    run_node("action_servers", work)
+    run_node("action_servers", work, navigation=str, joints=str)

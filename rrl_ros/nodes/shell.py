@@ -1,6 +1,7 @@
 """What every node needs: a way to start and stop, and the topics' names and qualities."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import uninstall_signal_handlers
 from rclpy.utilities import remove_ros_args
 
 STATE = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -19,10 +21,29 @@ REQUESTS = "/requests"
 ORDERS = "orders"
 """The callers, and the requests that are still open, from wherever they came."""
 GROUND_TRUTH = "/ground_truth"
+FACTS = "facts"
+"""Those of a job's own domain."""
 
 
 def controller_topic(part: str) -> str:
     return f"{part}_controller/joint_trajectory"
+
+
+def controller_action(part: str) -> str:
+    return f"{part}_controller/follow_joint_trajectory"
+
+
+class StopSignal:
+    """Keeps ROS up after Ctrl-C, for a node that must cancel its goals before it exits."""
+
+    def __init__(self) -> None:
+        self.has_come = False
+        uninstall_signal_handlers()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._note)
+
+    def _note(self, *_: object) -> None:
+        self.has_come = True
 
 
 def run_node(

@@ -8,13 +8,13 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from rrl_msgs import msg, srv
-from trajectory_msgs.msg import JointTrajectory
 
 from rrl_ros.nodes import messages
-from rrl_ros.nodes.shell import GROUND_TRUTH, REQUESTS, STATE, controller_topic
+from rrl_ros.nodes.controllers import Controllers
+from rrl_ros.nodes.shell import FACTS, GROUND_TRUTH, REQUESTS, STATE
 from rrl_ros.robot.geometry import Sort, Thing
 from rrl_ros.robot.senses import Requests
-from rrl_ros.robot.tiago import PARTS, TICK
+from rrl_ros.robot.tiago import TICK
 from rrl_ros.simulation.world import World
 
 _START_DEADLINE = 60.0
@@ -32,7 +32,7 @@ class SimulatorNode:
         """
         self._sense = sense
         self._node, self._world, self._pace = node, world, pace
-        self._answered = -1.0
+        self._answered, self._is_robot_up = -1.0, False
         self._told: Requests | None = None
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
@@ -40,23 +40,19 @@ class SimulatorNode:
         self._truth = node.create_publisher(msg.GroundTruth, GROUND_TRUTH, 100)
         self._requests = node.create_publisher(msg.Requests, REQUESTS, STATE)
         node.create_subscription(TwistStamped, "cmd_vel", self._on_command, 1)
-        for part in PARTS:
-            node.create_subscription(
-                JointTrajectory, controller_topic(part), self._on_trajectory, 10
-            )
+        node.create_subscription(msg.Beliefs, FACTS, self._on_job, STATE)
+        self._controllers = Controllers(node, world)
         node.create_service(srv.Talk, "talk", self._on_talk)
 
     def _on_command(self, command: TwistStamped) -> None:
-        self._answered = messages.from_stamp(command.header.stamp)
+        self._answered, self._is_robot_up = messages.from_stamp(command.header.stamp), True
         self._world.drives.drive(
             self._world.now.time, command.twist.linear.x, command.twist.angular.z
         )
 
-    def _on_trajectory(self, message: JointTrajectory) -> None:
-        try:
-            self._world.follow(messages.from_trajectory(message))
-        except ValueError as error:
-            self._node.get_logger().warning(f"ignoring a trajectory: {error}")
+    def _on_job(self, _: msg.Beliefs) -> None:
+        """Its first action need not be one that drives."""
+        self._is_robot_up = True
 
     def _on_talk(self, request: srv.Talk.Request, response: srv.Talk.Response) -> srv.Talk.Response:
         response.heard = self._world.talk(request.person)
@@ -69,6 +65,7 @@ class SimulatorNode:
             self._world.tick()
             after_tick()
             self._publish()
+            self._controllers.tick()
             # A busy machine must not leave a moving robot unsteered.
             patience = _PATIENCE_WHILE_DRIVING if self._world.drives.twist.any() else TICK
             self._spin(began + patience, lambda: self._answered == self._world.now.time)
@@ -79,9 +76,10 @@ class SimulatorNode:
         """Time starts once the robot and the referee are up, so starting costs no deadline."""
         deadline = time.monotonic() + _START_DEADLINE
         while time.monotonic() < deadline and not (
-            self._answered >= 0 and self._truth.get_subscription_count()
+            self._is_robot_up and self._truth.get_subscription_count()
         ):
             self._publish()
+            self._controllers.tick()
             self._spin(time.monotonic() + TICK, lambda: False)
 
     def _spin(self, deadline: float, is_done: Callable[[], bool]) -> None:

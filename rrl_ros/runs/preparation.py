@@ -1,37 +1,99 @@
 """Everything that can be refused is refused here, before any process starts."""
 
 import os
+import re
+import shutil
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from rrl_ros.errors import InputError, Location
+from rrl_ros.jobs.facts import Facts
+from rrl_ros.jobs.foreman import Foreman
+from rrl_ros.jobs.job import RESULT as JOB_RESULT
+from rrl_ros.jobs.reading import is_job, read_job
+from rrl_ros.jobs.training import policy_folder, train_for
+from rrl_ros.learning.search.settings import bounded
+from rrl_ros.learning.storage import load
+from rrl_ros.learning.training import Progress
 from rrl_ros.rddl.writer import instance_text
-from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
-from rrl_ros.runs.processes import Process, RunOptions, Sensors, Sim, list_processes
+from rrl_ros.runs.default_policy import cached_folder, train_default_policy
+from rrl_ros.runs.processes import Localiser, Navigation, Process, Roster, RunOptions, Sensors, Sim
 from rrl_ros.runs.warming import warm_up
 from rrl_ros.scenario.referee import RESULT
-from rrl_ros.scenario.scenario import read_scenario
+from rrl_ros.scenario.scenario import Scenario, read_scenario
 from rrl_ros.scenario.sdf.world import write_world
+
+Training = Callable[[Progress], None]
+Overseer = Callable[[Training], None]
+"""Runs a training, and may show its progress."""
+
+
+def _unwatched(training: Training) -> None:
+    training(lambda played, episodes, mean_return: None)
 
 
 def prepare(
-    scenario_file: Path,
-    folder: Path,
-    options: RunOptions,
-    train: Callable[[], None] = train_default_policy,
+    file: Path, folder: Path, options: RunOptions, oversee: Overseer = _unwatched
 ) -> list[Process]:
-    """Fill `folder` with what the processes read, and list them."""
-    scenario = read_scenario(scenario_file, to_run=True)
+    """Fill `folder` with what the processes read, and list them. `file` is a scenario, or else a
+    job for a robot that is not ours.
+    """
+    scenario = None
+    if not is_job(file):
+        scenario = read_scenario(file, to_run=True)
+    elif options.sim != Sim.NONE or options.job not in (None, file):
+        cause = "this is a job: run it with --sim none, or give a scenario and then --job"
+        raise InputError(cause, Location(file))
+    elif options.rviz or options.localiser != Localiser.OWN or options.navigation != Navigation.OWN:
+        raise InputError("RViz, localiser and navigation are for our robot, which needs a scenario")
+    else:
+        options = replace(options, job=file)
     _check_machine(options)
-    if options.policy is None and not is_cached():
-        train()
-    policy = (options.policy or cached_folder()).resolve()
-    deadlines = warm_up(scenario, policy, options)
+    roster = Roster(folder.resolve(), scenario.site.briefing.robot if scenario else None, options)
+    if options.job:
+        deciding = _prepare_job(options.job, roster, options, oversee)
+    else:
+        assert scenario
+        policy = _policy(options, cached_folder(), partial(oversee, train_default_policy))
+        deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
     folder.mkdir(parents=True, exist_ok=True)
-    for left_over in (folder / RESULT, folder / "site/memory.json"):
-        left_over.unlink(missing_ok=True)
+    for left_over in (RESULT, JOB_RESULT, "site/memory.json"):
+        (folder / left_over).unlink(missing_ok=True)
+    if not scenario:
+        return deciding
+    _write(scenario, folder, options)
+    return [*roster.world(), *roster.robot(), *deciding]
+
+
+def _policy(options: RunOptions, cached: Path, train: Callable[[], None]) -> Path:
+    if options.policy:
+        return options.policy.resolve()
+    try:
+        load(cached)
+    except InputError:
+        train()
+    return cached.resolve()
+
+
+def _prepare_job(
+    file: Path, roster: Roster, options: RunOptions, oversee: Overseer
+) -> list[Process]:
+    job = read_job(file)
+    policy = _policy(options, policy_folder(job), partial(oversee, partial(train_for, job)))
+    # Refuses a policy that does not fit, and compiles the kernels that the node will load.
+    search = bounded(options.search_time)
+    foreman = Foreman(job, load(policy), 0, search, options.memory, stay=True)
+    foreman.decide(Facts(job).now, 0.0)
+    return roster.job(file.absolute(), policy, job.commands)
+
+
+def _write(scenario: Scenario, folder: Path, options: RunOptions) -> None:
     scenario.save(folder)
+    if options.sim == Sim.NONE:
+        return
     (folder / "instance.rddl").write_text(instance_text(scenario.problem()), encoding="utf-8")
     write_world(
         scenario,
@@ -39,9 +101,6 @@ def prepare(
         window=options.window,
         filmed=options.video is not None,
         rendered=options.sensors == Sensors.RENDERED,
-    )
-    return list_processes(
-        folder.resolve(), scenario.site.briefing.robot, policy, options, deadlines
     )
 
 
@@ -59,6 +118,18 @@ def _check_machine(options: RunOptions) -> None:
         raise InputError("only Gazebo can be shown or filmed")
     if options.sim == Sim.KINEMATIC and options.sensors == Sensors.RENDERED:
         raise InputError("only Gazebo renders sensors")
+    if options.navigation == Navigation.NAV2 and not _is_installed("nav2_msgs", "action"):
+        raise InputError("this needs nav2_msgs: use ./run, or install Nav2")
+    if not _is_installed("control_msgs", "action"):
+        raise InputError("this needs control_msgs: use ./run, or install it")
+    if options.sim != Sim.NONE and options.use_sim_time is False:
+        raise InputError("a simulator keeps its own time: use_sim_time:=false needs sim:=none")
+    if options.sim == Sim.NONE and (options.pace or (options.time_limit and not options.job)):
+        raise InputError("with no simulator there is no pace to set, and no referee to keep time")
+    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", options.namespace or "", re.ASCII):
+        raise InputError(f"'{options.namespace}' is no ROS namespace: use letters, digits, _ and /")
+    if options.rviz and not shutil.which("rviz2"):
+        raise InputError("rviz2 is not installed")
     if options.window and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         raise InputError("there is no display for Gazebo's window")
     if options.video and (options.video.suffix != ".gif" or not options.video.parent.is_dir()):

@@ -2,10 +2,13 @@
 
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
+
+from rrl_ros.files import bundled
 
 RESPAWN_LIMIT = 5
 
@@ -13,11 +16,22 @@ RESPAWN_LIMIT = 5
 class Sim(StrEnum):
     GAZEBO = "gazebo"
     KINEMATIC = "kinematic"
+    NONE = "none"
 
 
 class Sensors(StrEnum):
     IDEAL = "ideal"
     RENDERED = "rendered"
+
+
+class Localiser(StrEnum):
+    OWN = "own"
+    OUTSIDE = "outside"
+
+
+class Navigation(StrEnum):
+    OWN = "own"
+    NAV2 = "nav2"
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,18 @@ class RunOptions:
     """Whether to stay on duty once the scenario's requests have ended."""
     memory: Path | None = None
     """Where the robot keeps what it learns."""
+    job: Path | None = None
+    """What to do instead of serving requests."""
+    localiser: Localiser = Localiser.OWN
+    navigation: Navigation = Navigation.OWN
+    use_sim_time: bool | None = None
+    """By default, whether one of our simulators runs."""
+    rviz: bool = False
+
+
+def default_sensors(sim: Sim) -> Sensors:
+    """Ideal sensors exist only in our simulators."""
+    return Sensors.RENDERED if sim == Sim.NONE else Sensors.IDEAL
 
 
 class Process(NamedTuple):
@@ -54,65 +80,85 @@ def namespace_for(robot: str) -> str:
     return robot if re.fullmatch(r"[A-Za-z]+[0-9]*(_[A-Za-z0-9]+)*", robot) else "robot"
 
 
-def list_processes(
-    folder: Path, robot: str, policy: Path, options: RunOptions, deadlines: bool
-) -> list[Process]:
+class Roster:
     """The robot's nodes are given only `site`, which holds no hidden fact."""
-    namespace = (options.namespace or namespace_for(robot)).strip("/")
 
-    def node(module: str, its_folder: Path, **settings: object) -> list[str]:
+    def __init__(self, folder: Path, robot: str | None, options: RunOptions) -> None:
+        self._folder, self._site, self._options = folder, folder / "site", options
+        self._namespace = (options.namespace or (namespace_for(robot) if robot else "")).strip("/")
+
+    def _ros_arguments(self, *, reads_clock: bool) -> list[str]:
+        """Nodes that go by their sensors' stamps are spared our simulators' /clock."""
+        options = self._options
+        is_simulated = options.use_sim_time if options.sim == Sim.NONE else reads_clock
+        return [
+            *("--ros-args", "-r", f"__ns:=/{self._namespace}", "--log-level", options.log_level),
+            *(("-p", "use_sim_time:=true") if is_simulated else ()),
+        ]
+
+    def _node(self, module: str, folder: Path, **settings: object) -> list[str]:
         flags = [
             f"--{key.replace('_', '-')}={value}"
             for key, value in settings.items()
             if value is not None
         ]
-        ros = ["--ros-args", "-r", f"__ns:=/{namespace}", "--log-level", options.log_level]
+        program = [sys.executable, "-P", "-m", f"rrl_ros.nodes.{module}", str(folder)]
+        return [*program, *flags, *self._ros_arguments(reads_clock=module == "job")]
+
+    def world(self) -> list[Process]:
+        options, folder = self._options, self._folder
+        if options.sim == Sim.NONE:
+            return []
+        pace = float(options.window) if options.pace is None else options.pace
+        settings: dict[str, object] = {"seed": options.seed, "pace": pace}
+        if options.sim == Sim.GAZEBO:
+            settings |= {"video": options.video, "sensors": options.sensors}
+        module = "gazebo_bridge" if options.sim == Sim.GAZEBO else "kinematic_simulator"
+        # A job ends the run itself, and the referee only counts collisions.
+        limit, stay = (None, True) if options.job else (options.time_limit, options.stay or None)
+        window = Process("gazebo_window", ["gz", "sim", "-g"], fatal=True)
         return [
-            sys.executable,
-            "-P",
-            "-m",
-            f"rrl_ros.nodes.{module}",
-            str(its_folder),
-            *flags,
-            *ros,
+            Process(f"{options.sim}_simulator", self._node(module, folder, **settings), fatal=True),
+            *[window] * options.window,
+            Process("referee", self._node("referee", folder, time_limit=limit, stay=stay), True),
         ]
 
-    site, seed = folder / "site", options.seed
-    pace = float(options.window) if options.pace is None else options.pace
-    if options.sim == Sim.GAZEBO:
-        simulator = node(
-            "gazebo_bridge",
-            folder,
-            seed=seed,
-            pace=pace,
-            video=options.video,
-            sensors=options.sensors,
-        )
-    else:
-        simulator = node("kinematic_simulator", folder, seed=seed, pace=pace)
-    return [
-        Process(f"{options.sim}_simulator", simulator, fatal=True),
-        *([Process("gazebo_window", ["gz", "sim", "-g"], fatal=True)] if options.window else []),
-        Process(
-            "referee",
-            node("referee", folder, time_limit=options.time_limit, stay=options.stay or None),
-            fatal=True,
-        ),
-        Process("desk", node("desk", site), fatal=False),
-        Process("perception", node("perception", site, sensors=options.sensors), fatal=False),
-        Process("action_servers", node("action_servers", site), fatal=False),
-        Process(
-            "single_agent",
-            node(
-                "single_agent",
-                site,
-                policy=policy,
-                seed=seed,
-                search_time=options.search_time,
-                memory=options.memory,
-                deadlines=deadlines or None,
+    def robot(self) -> list[Process]:
+        options, site = self._options, self._site
+        senses = {"sensors": options.sensors, "localiser": options.localiser}
+        # Our simulators keep in step with a topic, and would run ahead of an action's handshake.
+        joints = "action" if options.sim == Sim.NONE else "topic"
+        servers = self._node("action_servers", site, navigation=options.navigation, joints=joints)
+        rviz = ["rviz2", "-d", str(bundled("config/rrl_ros.rviz"))]
+        return [
+            Process("desk", self._node("desk", site), fatal=False),
+            Process("perception", self._node("perception", site, **senses), fatal=False),
+            Process("action_servers", servers, fatal=False),
+            *[Process("rviz", rviz + self._ros_arguments(reads_clock=True), True)] * options.rviz,
+        ]
+
+    def _thinking(self, policy: Path) -> dict[str, object]:
+        options = self._options
+        return {
+            "policy": policy,
+            "seed": options.seed,
+            "search_time": options.search_time,
+            "memory": options.memory,
+        }
+
+    def agent(self, policy: Path, *, deadlines: bool) -> list[Process]:
+        settings = self._thinking(policy) | {"deadlines": deadlines or None}
+        command = self._node("single_agent", self._site, **settings)
+        return [Process("single_agent", command, fatal=False, narrates=True)]
+
+    def job(self, file: Path, policy: Path, own_nodes: Mapping[str, list[str]]) -> list[Process]:
+        options, ros = self._options, self._ros_arguments(reads_clock=True)
+        ending = {"time_limit": options.time_limit, "stay": options.stay or None}
+        command = self._node("job", self._folder, job=file, **self._thinking(policy), **ending)
+        return [
+            Process("job", command, fatal=True, narrates=True),
+            *(
+                Process(f"job_{name}", words + ros, fatal=False, narrates=True)
+                for name, words in own_nodes.items()
             ),
-            fatal=False,
-            narrates=True,
-        ),
-    ]
+        ]

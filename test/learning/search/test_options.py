@@ -5,7 +5,7 @@ from support import problem_of, rrl, rrl_json
 import rrl_ros
 from rrl_ros.files import bundled
 from rrl_ros.learning.storage import save
-from rrl_ros.runs.processes import RunOptions, list_processes
+from rrl_ros.runs.processes import Roster, RunOptions
 
 
 @pytest.fixture
@@ -63,7 +63,8 @@ def test_an_agent_with_next_to_no_time_still_acts(ladder):
 def test_run_checks_the_time_and_hands_it_to_the_single_agent(tmp_path):
     done = rrl("run", bundled("worlds/room.yaml"), "--search-time", -1)
     assert (done.returncode, "should be greater than 0" in done.stderr) == (2, True)
-    processes = list_processes(tmp_path, "tiago", tmp_path, RunOptions(search_time=0.1))
+    roster = Roster(tmp_path, "tiago", RunOptions(search_time=0.1))
+    processes = [*roster.world(), *roster.robot(), *roster.agent(tmp_path, deadlines=False)]
     assert [each.name for each in processes if "--search-time=0.1" in each.command] == [
         "single_agent"
     ]

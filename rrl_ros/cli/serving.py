@@ -1,0 +1,115 @@
+"""What `rrl run` and `rrl demo` do: start the processes, wait for the end, and report."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from rrl_ros.cli.common import progress_bar
+from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable
+from rrl_ros.runs.processes import RunOptions, Sim
+
+
+def serve(scenario: Path, options: RunOptions, out: Path | None, *, as_json: bool) -> None:
+    from rrl_ros.runs.supervisor import RunError
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    folder = out or Path(tempfile.mkdtemp(prefix="rrl-run-"))
+    is_kept = out is not None
+    try:
+        result = _play(scenario, options, folder, sys.stderr if as_json else sys.stdout)
+    except KeyboardInterrupt:
+        print("Interrupted: every process has been stopped.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    except RunError as error:
+        is_kept = True
+        print(f"Stopped, because {error}\nThe logs are in {folder / 'logs'}", file=sys.stderr)
+        raise typer.Exit(3) from None
+    finally:
+        if not is_kept:
+            shutil.rmtree(folder)
+    print(json.dumps(result) if as_json else _summary(result))
+    is_done = result.get("done", result.get("served", 0) >= result.get("requests", 0))
+    raise typer.Exit(int(not is_done))
+
+
+def _play(file: Path, options: RunOptions, folder: Path, console: Any) -> dict[str, Any]:
+    from rrl_ros.jobs.job import RESULT as JOB_RESULT
+    from rrl_ros.runs.preparation import prepare
+    from rrl_ros.runs.supervisor import Supervisor
+    from rrl_ros.scenario.referee import RESULT
+
+    say = partial(print, file=console, flush=True)
+    processes = prepare(file, folder, options, partial(_train, say))
+    is_job, is_real = any(each.name == "job" for each in processes), options.sim == Sim.NONE
+    stays = options.stay or (is_real and not is_job)
+    began, filming = time.monotonic(), options.video is not None
+    settings = nullcontext(dict(os.environ)) if is_real else isolated_environment()
+    with settings as environment, joinable(environment):
+        what = "the nodes" if is_real else options.sim
+        say(f"Starting {what}, with ROS_DOMAIN_ID={domain_of(environment)}.")
+        if stays:
+            asking = "" if is_job else "`rrl request` asks for an item, and "
+            say(f"On duty until Ctrl-C. In another terminal, {asking}`rrl status` shows the robot.")
+        with Supervisor(processes, environment, folder / "logs", say, filming=filming) as running:
+            try:
+                running.wait(folder / (JOB_RESULT if is_job else RESULT))
+            except KeyboardInterrupt:
+                if not stays:
+                    raise
+    result = _read(folder / RESULT)
+    if is_job:
+        seen = {key: result[key] for key in ("collisions", "items") if key in result}
+        result = _read(folder / JOB_RESULT) | seen
+    return result | {"wall_seconds": round(time.monotonic() - began, 1)}
+
+
+def _train(say: Callable[[str], None], training: Callable[..., None]) -> None:
+    say("Learning a policy in RDDL. The first time, this compiles too.")
+    began = time.monotonic()
+    with progress_bar("Training") as progress:
+        training(progress)
+    say(f"Learned in {time.monotonic() - began:.0f} s.")
+
+
+def _read(result: Path) -> dict[str, Any]:
+    """There is none without a referee, or from a node that was stopped as it started."""
+    return json.loads(result.read_text(encoding="utf-8")) if result.exists() else {}
+
+
+def _summary(result: dict[str, Any]) -> str:
+    if "done" in result:
+        return _summary_of_job(result)
+    if "served" not in result:
+        return f"Stopped after {result['wall_seconds']:.0f} s."
+    failures = [
+        f"Not served: {each['item']} ({each['id']}): {each['reason']}"
+        for each in result["failures"]
+    ]
+    total = (
+        "Served {served} of {requests} with {collisions} collisions. "
+        "{sim_seconds:.0f} simulated seconds took {wall_seconds:.0f}."
+    )
+    return "\n".join([*failures, total.format(**result)])
+
+
+def _summary_of_job(result: dict[str, Any]) -> str:
+    met = result["goals"] - len(result["unmet"])
+    collisions = " and {collisions} collisions" * ("collisions" in result)
+    total = "of {goals} goals in {seconds:.0f} s, with {actions} actions" + collisions
+    return "\n".join([
+        *(f"Not met: {goal}" for goal in result["unmet"]),
+        *[f"Gave up, because {result['cause']}."] * bool(result["cause"]),
+        f"Met {met} {total.format(**result)}.",
+    ])  # fmt: skip
