@@ -48,6 +48,8 @@ class Referee:
         self._failures: list[dict[str, str]] = []
         self._served = self._late = self._collisions = 0
         self._touching = False
+        self.seconds: dict[Wish, float] = {}
+        """From when each delivered request became known, until its item lay in place."""
         self._last = Snapshot(0.0, scenario.site.briefing.start, TUCKED, scenario.truth.items, None)
 
     @property
@@ -86,6 +88,7 @@ class Referee:
                 self._fail(wish, f"not served within the run's limit of {self._time_limit:g} s")
 
     def _deliver(self, wish: Wish, seconds: float) -> None:
+        self.seconds[wish] = seconds
         if wish.within is not None and seconds > wish.within:
             self._late += 1
             self._fail(wish, f"delivered {seconds - wish.within:.1f} s late")
