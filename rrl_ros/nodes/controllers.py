@@ -44,7 +44,7 @@ class Controllers:
                        start_parameter_services=False, enable_rosout=False)  # fmt: skip
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(servers)
-        self._polled_at = 0.0
+        self._polled_at, self._is_in_use = 0.0, False
         for part in PARTS:
             node.create_subscription(
                 JointTrajectory, controller_topic(part), partial(self._on_topic, part), 10
@@ -73,6 +73,7 @@ class Controllers:
         self._world.follow(trajectory)
 
     def _vet(self, part: str, goal: Any) -> GoalResponse:
+        self._is_in_use = True
         try:
             joints, times, _ = messages.from_trajectory(goal.trajectory)
             if {JOINTS[each].part for each in joints} != {part}:
@@ -106,10 +107,9 @@ class Controllers:
             motion.done.set_result(_Result(error_code=code, error_string=cause))
 
     def tick(self) -> None:
-        is_busy = bool(self._motions)
         for part, motion in list(self._motions.items()):
             self._watch(part, motion)
-        if is_busy or time.monotonic() - self._polled_at > TICK:
+        if self._is_in_use or time.monotonic() - self._polled_at > TICK:
             self._polled_at = time.monotonic()
             for _ in range(_CALLBACKS_A_GOAL):
                 self._executor.spin_once(timeout_sec=0)

@@ -30,21 +30,22 @@ from rrl_ros.nodes.shell import FACTS, STATE, StopSignal, run_node
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.mind import Choice
 
 _LONGEST_WAIT = 10.0
 """Seconds for which doing nothing lasts, if no fact changes."""
 
 
 class JobNode:
-    def __init__(self, node: Node, job: Job, foreman: Foreman, time_limit: float | None) -> None:
+    def __init__(
+        self, node: Node, job: Job, foreman: Foreman, time_limit: float | None, stop: StopSignal
+    ) -> None:
         self._node, self._spec, self._job, self._foreman = node, job.spec, job, foreman
-        self._time_limit, self._stop = time_limit or inf, StopSignal()
+        self._time_limit, self._stop = time_limit or inf, stop
         self._facts, self._errands = Facts(job), Errands(node)
         self._began: float | None = None
         self._clock_moved = (self._now(), time.monotonic())
         self._heard_at: dict[str, float] = {}
-        self._published: frozenset[Ground] | None = None
+        self._published = Beliefs(time=-inf)
         self._publisher = node.create_publisher(msg.Beliefs, FACTS, STATE)
         self._decisions = node.create_publisher(msg.Decision, "decision", STATE)
         for name, feed in job.feeds.items():
@@ -67,9 +68,10 @@ class JobNode:
             self._publish_facts()
 
     def _publish_facts(self) -> None:
-        if (facts := self._facts.now) != self._published:
-            self._published = facts
-            self._publisher.publish(messages.to_beliefs(Beliefs(self._now(), facts)))
+        latest = Beliefs(self._now(), self._facts.now)
+        if latest.facts != self._published.facts or latest.time - self._published.time >= 1:
+            self._published = latest
+            self._publisher.publish(messages.to_beliefs(latest))
 
     def work(self) -> dict[str, Any]:
         try:
@@ -79,7 +81,7 @@ class JobNode:
             while True:
                 self._publish_facts()
                 self._require(self._silent_topics)
-                self._take(self._foreman.decide(self._facts.now, self._now()))
+                self._decide_and_act()
         except JobOver as cause:
             result = self._foreman.finish(self._facts.now, str(cause))
             return result | {"seconds": round(self._elapsed(), 1)}
@@ -134,7 +136,10 @@ class JobNode:
             raise JobOver(reason)
         return condition()
 
-    def _take(self, choice: Choice) -> None:
+    def _decide_and_act(self) -> None:
+        asked_at = time.monotonic()
+        choice = self._foreman.decide(self._facts.now, self._now())
+        seconds = time.monotonic() - asked_at
         action, before, began, failure = choice.action, self._facts.now, self._now(), ""
         self._decisions.publish(
             msg.Decision(
@@ -143,6 +148,7 @@ class JobNode:
                 objects=action.objects,
                 value=choice.value,
                 reason=choice.reason,
+                seconds=seconds,
             )
         )
         if action == NOTHING:
@@ -158,9 +164,9 @@ class JobNode:
     def _perform(self, action: Ground, before: frozenset[Ground]) -> str:
         """What went wrong, if anything did."""
         order = self._job.order_for(action)
-        client, deadline = self._clients[order.server], self._now() + order.timeout
-        if not self._wait(client.server_is_ready, self._spec.patience):
-            raise JobOver(f"{', '.join(self._absent_servers())} in {self._spec.patience:g} s")
+        client = self._clients[order.server]
+        self._require(lambda: [] if client.server_is_ready() else self._absent_servers())
+        deadline = self._now() + order.timeout
 
         def objection() -> str:
             is_late = self._now() > deadline
@@ -184,7 +190,7 @@ def work(node: Node, arguments: Namespace) -> None:
     job, search = read_job(arguments.job), bounded(arguments.search_time)
     policy, stay = load(arguments.policy), bool(arguments.stay)
     foreman = Foreman(job, policy, arguments.seed, search, arguments.memory, stay=stay)
-    result = JobNode(node, job, foreman, arguments.time_limit).work()
+    result = JobNode(node, job, foreman, arguments.time_limit, StopSignal()).work()
     write_atomically(arguments.folder / RESULT, json.dumps(result))
 
 

@@ -86,6 +86,6 @@ def _outcome_of(response: Any) -> Outcome:
         return Outcome()
     if response.status == GoalStatus.STATUS_CANCELED:
         return Outcome(ErrorCode.CANCELLED, "someone cancelled Nav2's goal")
-    result = response.result
-    cause = result.error_msg or f"error code {result.error_code}"
+    text, code = response.result.error_msg, f"error code {response.result.error_code}"
+    cause = f"{text} ({code})" if text else code
     return Outcome(ErrorCode.NO_PATH, f"Nav2 gave up: {cause}")
