@@ -5,6 +5,8 @@
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
+      <!-- Room for camera images. Linux grants no more than net.core.rmem_max. -->
+      <receiveBufferSize>3407872</receiveBufferSize>
       <!-- The most processes that can find each other. -->
       <maxInitialPeersRange>32</maxInitialPeersRange>
       <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>

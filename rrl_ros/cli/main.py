@@ -10,6 +10,7 @@ from rrl_ros.cli.evaluate import evaluate
 from rrl_ros.cli.explain import explain
 from rrl_ros.cli.generate import generate
 from rrl_ros.cli.learn_model import learn_model
+from rrl_ros.cli.markers import markers
 from rrl_ros.cli.run import demo, run
 from rrl_ros.cli.simulate import simulate
 from rrl_ros.cli.train import train
@@ -31,6 +32,7 @@ for command in (
     learn_model,
     simulate,
     check,
+    markers,
     generate,
 ):
     app.command()(command)

@@ -1,11 +1,13 @@
 """Gazebo, and its bridge to ROS."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from rclpy.node import Node
 
 from rrl_ros.nodes.gazebo_physics import GazeboPhysics
+from rrl_ros.nodes.gazebo_sensors import GazeboSensors
 from rrl_ros.nodes.ideal_sensors import IdealSensors
 from rrl_ros.nodes.shell import run_node
 from rrl_ros.nodes.simulator import SimulatorNode
@@ -14,14 +16,22 @@ from rrl_ros.scenario.sdf.world import WORLD
 from rrl_ros.simulation.world import World
 
 
+def _sensing(
+    node: Node, world: World, physics: GazeboPhysics, arguments: Namespace
+) -> Callable[[], None]:
+    if arguments.sensors == "rendered":
+        rendered = GazeboSensors(node, physics, arguments.seed)
+        return lambda: rendered.publish(world.now, world.silent)
+    ideal = IdealSensors(node)
+    return lambda: ideal.publish(world.reading, world.silent)
+
+
 def work(node: Node, arguments: Namespace) -> None:
     scenario = load_scenario(arguments.folder)
     physics = GazeboPhysics(scenario, arguments.folder / WORLD)
     world = World(scenario, physics, arguments.seed)
-    sensors = IdealSensors(node)
-    simulator = SimulatorNode(
-        node, world, arguments.pace, lambda: sensors.publish(world.reading, world.silent)
-    )
+    sense = _sensing(node, world, physics, arguments)
+    simulator = SimulatorNode(node, world, arguments.pace, sense)
     if not arguments.video:
         simulator.run()
         return

@@ -103,6 +103,15 @@ class GazeboPhysics:
         self._speeds = [*speeds.tolist(), *wheels.tolist()]
         self.run(_STEPS_PER_TICK)
 
+    @property
+    def time(self) -> float:
+        """Gazebo's own, which began before the run's."""
+        return self._steps * PHYSICS_STEP
+
+    @property
+    def wheels(self) -> Floats:
+        return np.array([each.position(self.entities)[0] for each in self._joints[-len(WHEELS) :]])
+
     def place(self, thing: Thing) -> None:
         """It is there after the next step."""
         name = MODEL if thing.sort == Sort.ROBOT else self._models[thing.sort, thing.name]

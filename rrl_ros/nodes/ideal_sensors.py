@@ -1,6 +1,5 @@
 """The topics of the ideal sensors."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +9,8 @@ from rclpy.node import Node
 from rrl_msgs import msg
 from sensor_msgs.msg import JointState
 
+from rrl_ros.nodes.frames import VARIANCES, from_estimate, to_pose
 from rrl_ros.nodes.messages import from_stamp, from_thing, header, to_thing
-from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.senses import Reading
 from rrl_ros.robot.tiago import JOINT_NAMES
 
@@ -20,20 +19,13 @@ SENSOR_TOPICS = {
     "joint_states": JointState,
     "detections": msg.Detections,
 }
-_X, _Y, _YAW = 0, 7, 35
-"""Places on the diagonal of a pose's covariance."""
 
 
 def to_sensor_messages(reading: Reading) -> tuple[Any, ...]:
     """One for each of SENSOR_TOPICS."""
     estimate = PoseWithCovarianceStamped(header=header(reading.time))
-    pose, (position, yaw) = estimate.pose.pose, reading.spread
-    pose.position.x, pose.position.y = reading.pose[:2]
-    pose.orientation.z, pose.orientation.w = (
-        math.sin(reading.pose.yaw / 2),
-        math.cos(reading.pose.yaw / 2),
-    )
-    estimate.pose.covariance[[_X, _Y, _YAW]] = position**2, position**2, yaw**2
+    estimate.pose.pose, (position, yaw) = to_pose(reading.pose), reading.spread
+    estimate.pose.covariance[VARIANCES] = position**2, position**2, yaw**2
     local = header(reading.time, "base_footprint")
     joints = JointState(header=local, name=JOINT_NAMES, position=reading.joints.tolist())
     things, obstacles = [*map(to_thing, reading.things)], reading.obstacles.ravel().tolist()
@@ -43,14 +35,12 @@ def to_sensor_messages(reading: Reading) -> tuple[Any, ...]:
 def _from_sensor_messages(
     estimate: PoseWithCovarianceStamped, joints: JointState, detections: msg.Detections
 ) -> Reading:
-    pose, variance = estimate.pose.pose, estimate.pose.covariance
+    pose, spread = from_estimate(estimate)
     positions = dict(zip(joints.name, joints.position, strict=True))
     return Reading(
         time=from_stamp(estimate.header.stamp),
-        pose=Pose(
-            pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
-        ),
-        spread=(math.sqrt(max(variance[_X], variance[_Y])), math.sqrt(variance[_YAW])),
+        pose=pose,
+        spread=spread,
         joints=np.array([positions[name] for name in JOINT_NAMES]),
         things=[*map(from_thing, detections.things)],
         obstacles=np.array(detections.obstacles, float).reshape(-1, 2),

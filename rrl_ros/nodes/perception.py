@@ -1,6 +1,7 @@
 """The perception node: sensor topics in, beliefs out."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import rclpy
@@ -9,29 +10,50 @@ from rclpy.node import Node
 from rrl_msgs import msg
 
 from rrl_ros.files import write_atomically
+from rrl_ros.nodes.display import Display, publish_map
+from rrl_ros.nodes.frames import Edge, Frames, flat_edge, robot_edges
 from rrl_ros.nodes.ideal_sensors import subscribe_to_readings
 from rrl_ros.nodes.messages import from_requests, to_beliefs, to_reading
+from rrl_ros.nodes.robot_sensors import RobotSensors
 from rrl_ros.nodes.shell import ORDERS, STATE, run_node
+from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.perception import Beliefs, Memory, Perception
 from rrl_ros.robot.senses import Reading, Requests
-from rrl_ros.robot.site import load_briefing
+from rrl_ros.robot.sensing.bookmark import Bookmark
+from rrl_ros.robot.sensing.fusion import Fusion
+from rrl_ros.robot.sensing.localisation import ParticleFilter
+from rrl_ros.robot.sensing.outside import OutsideLocaliser
+from rrl_ros.robot.site import load_site
 
 _HEARTBEAT = 0.95
 _MEMORY = TypeAdapter(Memory)
 
 
 class PerceptionNode:
-    def __init__(self, node: Node, site: Path) -> None:
-        self._memory_file = site / "memory.json"
+    def __init__(self, node: Node, folder: Path, *, rendered: bool, outside: bool) -> None:
+        """`outside` leaves the pose, the map and their frame to another localiser."""
+        site = load_site(folder)
+        self._memory_file = folder / "memory.json"
         remembered = self._memory_file.exists()
         memory = _MEMORY.validate_json(self._memory_file.read_bytes()) if remembered else None
-        self._perception = Perception(load_briefing(site), memory)
+        self._perception = Perception(site.briefing, memory)
         self._requests: Requests | None = None
         self._published = Beliefs()
         self._publisher = node.create_publisher(msg.Beliefs, "beliefs", STATE)
         self._readings = node.create_publisher(msg.Reading, "reading", 1)
         node.create_subscription(msg.Requests, ORDERS, self._on_requests, STATE)
-        subscribe_to_readings(node, self._on_reading, backlog=50)  # a glimpse must not be dropped
+        self._display, self._frames = Display(node, site.briefing), Frames(node)
+        if not outside:
+            publish_map(node, site.floor)
+        self._filter: ParticleFilter | None = None
+        self._owns_the_tree = not (rendered or outside)
+        if rendered:
+            if not outside:
+                self._filter = ParticleFilter(site, Bookmark(folder / "place.json"))
+            fusion = Fusion(site, self._filter or OutsideLocaliser())
+            RobotSensors(node, fusion, self._on_reading)
+        else:  # with a backlog, since a glimpse must not be dropped
+            subscribe_to_readings(node, self._on_reading, backlog=50)
 
     def _on_requests(self, message: msg.Requests) -> None:
         self._requests = from_requests(message)
@@ -46,10 +68,21 @@ class PerceptionNode:
             self._publisher.publish(to_beliefs(beliefs))
             self._published = beliefs
         self._readings.publish(to_reading(reading))
+        self._display.show(reading, beliefs.things)
+        self._frames.publish(reading.time, self._edges(reading))
+
+    def _edges(self, reading: Reading) -> Iterator[Edge]:
+        """Those that neither the robot nor an outside localiser publishes."""
+        if self._filter:
+            yield flat_edge("map", "odom", self._filter.correction)
+        elif self._owns_the_tree:  # ideal sensors have no odometry
+            yield flat_edge("map", "odom", Pose())
+            yield from robot_edges(reading.pose, reading.joints)
 
 
 def work(node: Node, arguments: Namespace) -> None:
-    PerceptionNode(node, arguments.folder)
+    rendered, outside = arguments.sensors == "rendered", arguments.localiser == "outside"
+    PerceptionNode(node, arguments.folder, rendered=rendered, outside=outside)
     rclpy.spin(node)
 
 

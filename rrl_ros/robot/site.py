@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
+from rrl_ros.robot.sensing.markers import Markers
 from rrl_ros.robot.surfaces import Surface
 
 SKILLS = (
@@ -39,6 +40,7 @@ class Briefing:
 class Site:
     floor: Floor
     briefing: Briefing
+    markers: Markers = field(default_factory=Markers)
 
     @cached_property
     def boxes(self) -> list[Box]:
@@ -52,6 +54,7 @@ class Site:
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         (folder / "briefing.json").write_bytes(TypeAdapter(Briefing).dump_json(self.briefing))
+        (folder / "markers.json").write_bytes(TypeAdapter(Markers).dump_json(self.markers))
         np.savez_compressed(folder / "floor.npz", **vars(replace(self.floor)))
 
 
@@ -62,4 +65,6 @@ def load_briefing(folder: Path) -> Briefing:
 def load_site(folder: Path) -> Site:
     with np.load(folder / "floor.npz") as saved:
         origin, resolution = Pose(*saved["origin"].tolist()), float(saved["resolution"])
-        return Site(Floor(origin, resolution, saved["walls"], saved["free"]), load_briefing(folder))
+        floor = Floor(origin, resolution, saved["walls"], saved["free"])
+    markers = TypeAdapter(Markers).validate_json((folder / "markers.json").read_bytes())
+    return Site(floor, load_briefing(folder), markers)

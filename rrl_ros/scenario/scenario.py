@@ -15,6 +15,7 @@ from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
+from rrl_ros.robot.sensing.markers import MarkerError, Markers, assign_markers
 from rrl_ros.robot.site import Briefing, Site, load_site
 from rrl_ros.robot.surfaces import Surface, person_boxes, tray_surface
 from rrl_ros.scenario.faults import Fault, lay_out_faults
@@ -129,7 +130,14 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
     colours = {name: piece.colour.lstrip("#") for name, piece in spec.furniture.items()}
     faults, obstacles = lay_out_faults(spec, placement, document)
     truth = Truth(placement.people, items, wishes, colours, obstacles, faults)
-    return Scenario(Site(floor, briefing), truth)
+    return Scenario(Site(floor, briefing, _markers(spec, document)), truth)
+
+
+def _markers(spec: ScenarioFile, document: Document) -> Markers:
+    try:
+        return assign_markers(spec.items, spec.people, spec.markers)
+    except MarkerError as error:
+        raise InputError(error.cause, document.at("markers", error.name)) from None
 
 
 def _floor(spec: ScenarioFile, document: Document) -> Floor:
@@ -177,6 +185,8 @@ def _check_names(spec: ScenarioFile, document: Document) -> None:
         if order.together and len(order.bring) > len(spec.robots):
             cause = f"bringing {len(order.bring)} items together takes as many robots"
             raise InputError(cause, document.at("requests", number, "together"))
+    for name in spec.markers:
+        require(name, [*spec.items, *spec.people], "item or person", "markers", name)
     subjects = {"drop": "items", "move": "items", "walk": "people", "kidnap": "robots"}
     for number, fault in enumerate(spec.faults):
         if fault.kind in subjects:

@@ -167,4 +167,5 @@ class ScenarioFile(Strict):
     requests: tuple[Order, ...] = ()
     faults: tuple[Mishap, ...] = Field(default=(), max_length=FAULT_LIMIT)
     roster: bool = True
+    markers: dict[Name, Annotated[int, Field(ge=0)]] = Field(default={})
     timing: Timing = Timing()

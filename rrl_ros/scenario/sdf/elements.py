@@ -56,7 +56,7 @@ ALONG_X, ALONG_Y = (0.0, math.pi / 2, 0.0), (math.pi / 2, 0.0, 0.0)
 """Orientations that lay a cylinder on its side."""
 
 
-def _shaped(link: Element, tag: str, shape: Shape) -> Element:
+def shaped(link: Element, tag: str, shape: Shape) -> Element:
     element = add(link, tag, name=f"{tag}_{len(link)}")
     add(element, "pose", (*shape.pose, 0, 0, 0, 0, 0, 0)[:6])
     for key, value in shape.dimensions.items():
@@ -68,7 +68,7 @@ def show(link: Element, colour: str, *shapes: Shape) -> None:
     """`colour` is six hexadecimal digits."""
     rgba = (*((channel / 255) ** 2.2 for channel in bytes.fromhex(colour)), 1)
     for shape in shapes:
-        visual = _shaped(link, "visual", shape)
+        visual = shaped(link, "visual", shape)
         add(visual, "material/ambient", rgba)
         add(visual, "material/diffuse", rgba)
         add(
@@ -77,7 +77,7 @@ def show(link: Element, colour: str, *shapes: Shape) -> None:
 
 
 def collide(link: Element, shape: Shape, friction: float = 1.0) -> None:
-    collision = _shaped(link, "collision", shape)
+    collision = shaped(link, "collision", shape)
     add(collision, "surface/friction/ode/mu", friction)
     add(collision, "surface/friction/ode/mu2", friction)
 

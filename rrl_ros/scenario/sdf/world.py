@@ -1,12 +1,14 @@
 """Walls, furniture, people and items around the robot."""
 
 import re
-from itertools import cycle, product
+from itertools import cycle
 from pathlib import Path
 from xml.etree.ElementTree import Element, indent, tostring
 
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
+from rrl_ros.robot.sensing.markers import Markers
+from rrl_ros.robot.sensing.scan_matching import LEG_RADIUS, legs
 from rrl_ros.robot.surfaces import person_boxes
 from rrl_ros.robot.tiago import ITEM_SIZE
 from rrl_ros.scenario.scenario import Scenario
@@ -25,6 +27,7 @@ from rrl_ros.scenario.sdf.elements import (
     sphere,
     weigh,
 )
+from rrl_ros.scenario.sdf.rendering import add_sensors, mark_item, mark_person, write_textures
 from rrl_ros.scenario.sdf.tiago_model import PALM, add_tiago
 from rrl_ros.scenario.sdf.walls import walls_stl
 
@@ -64,16 +67,19 @@ def write_world(
     rendered: bool = False,
 ) -> None:
     (folder / _WALLS).write_bytes(walls_stl(scenario.site.floor))
-    (folder / WORLD).write_text(
-        _world_sdf(scenario, window=window, filmed=filmed), encoding="utf-8"
-    )
+    markers = scenario.site.markers if rendered else None
+    if markers:
+        write_textures(markers, folder)
+    text = _world_sdf(scenario, markers, window=window, filmed=filmed)
+    (folder / WORLD).write_text(text, encoding="utf-8")
 
 
-def _world_sdf(scenario: Scenario, *, window: bool, filmed: bool) -> str:
+def _world_sdf(scenario: Scenario, markers: Markers | None, *, window: bool, filmed: bool) -> str:
+    """With `markers`, the robot's sensors are rendered."""
     briefing, truth = scenario.site.briefing, scenario.truth
     root = Element("sdf", version="1.9")
     world = add(root, "world", name="scenario")
-    _setting(world, window=window, filmed=filmed)
+    _setting(world, window=window, filmed=filmed, rendered=bool(markers))
     _building(world, scenario.site.floor)
     for number, (name, table) in enumerate(briefing.tables.items()):
         _table(_fixture(world, model_name("table", number, name), table.box.pose), table.box)
@@ -81,17 +87,23 @@ def _world_sdf(scenario: Scenario, *, window: bool, filmed: bool) -> str:
         link = _fixture(world, model_name("furniture", number, name), piece.pose)
         solid(link, truth.colours[name], _upright(piece._replace(pose=Pose())))
     for number, ((name, pose), look) in enumerate(zip(truth.people.items(), cycle(_LOOKS))):
-        _person(_fixture(world, model_name("person", number, name), pose), *look)
+        _person(link := _fixture(world, model_name("person", number, name), pose), *look)
+        if markers:
+            mark_person(link, name, markers)
     for number, (name, obstacle) in enumerate(truth.obstacles.items()):
         link = _fixture(world, model_name("obstacle", number, name), Pose(), z=_OFFSTAGE)
         solid(link, "b08d57", _upright(obstacle._replace(pose=Pose())))
     robot = add_tiago(world, briefing.start)
+    if markers:
+        add_sensors(robot)
     for number, (item, colour) in enumerate(zip(truth.items, cycle(_ITEM_COLOURS))):
         model = add(world, "model", name=model_name("item", number, item.name))
         add(model, "pose", (*item.position, 0, 0, item.pose.yaw))
         link = add(model, "link", name="body")
         weigh(link, 0.1, [ITEM_SIZE] * 3)
         solid(link, colour, box([ITEM_SIZE] * 3))
+        if markers:
+            mark_item(link, item.name, markers)
         grip = plugin(robot, "detachable-joint")
         add(grip, "parent_link", PALM)
         add(grip, "child_model", model.get("name"))
@@ -102,7 +114,7 @@ def _world_sdf(scenario: Scenario, *, window: bool, filmed: bool) -> str:
     return tostring(root, encoding="unicode", xml_declaration=True) + "\n"
 
 
-def _setting(world: Element, *, window: bool, filmed: bool) -> None:
+def _setting(world: Element, *, window: bool, filmed: bool, rendered: bool) -> None:
     physics = add(world, "physics", name="default", type="dart")
     add(physics, "max_step_size", PHYSICS_STEP)
     add(physics, "real_time_factor", 0)  # the node sets the pace
@@ -119,9 +131,10 @@ def _setting(world: Element, *, window: bool, filmed: bool) -> None:
         light = add(world, "light", name=name, type="directional")
         add(light, "direction", direction)
         add(light, "diffuse", (strength, strength, strength, 1))
-        add(light, "cast_shadows", name == "sun")
-    if filmed:
+        add(light, "cast_shadows", name == "sun" and not rendered)
+    if filmed or rendered:
         add(plugin(world, "sensors"), "render_engine", "ogre2")
+    if filmed:
         sensor = add(_fixture(world, FILM_CAMERA, Pose()), "sensor", name="camera", type="camera")
         add(sensor, "topic", f"/{FILM_CAMERA}")
         add(sensor, "camera/triggered", True)
@@ -155,10 +168,10 @@ def _building(world: Element, floor: Floor) -> None:
 def _table(link: Element, table: Box) -> None:
     collide(link, _upright(table._replace(pose=Pose())))
     show(link, "a9744a", box((table.length, table.width, 0.04), 0, 0, table.height - 0.02))
-    for x, y in product(
-        *((0.04 - side / 2, side / 2 - 0.04) for side in (table.length, table.width))
-    ):
-        show(link, "3d3a38", cylinder(0.02, table.height - 0.04, x, y, table.height / 2 - 0.02))
+    for x, y in legs(table._replace(pose=Pose())).tolist():
+        show(
+            link, "3d3a38", cylinder(LEG_RADIUS, table.height - 0.04, x, y, table.height / 2 - 0.02)
+        )
 
 
 def _person(link: Element, shirt: str, skin: str, hair: str) -> None:

@@ -1,0 +1,1 @@
+"""From camera images, laser scans and encoders to readings."""
