@@ -20,6 +20,7 @@ _RANGE = 2.5
 _BEAM = math.radians(3)
 _GRAIN = 0.04
 _SLACK = 0.12
+_AT_THEIR_FEET = 0.4
 _MEMORY = 120.0
 """Seconds after which a point that has been out of sight is forgotten."""
 _WARINESS = 2.0
@@ -27,15 +28,20 @@ _WARINESS = 2.0
 
 
 class Surroundings:
+    _reading: Reading
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._people: list[Box] = []
+        self._doubted: set[str] = set()
+        """People who may have left. They are in nobody's way until they are sensed again."""
+        self._poses: dict[str, Pose] = {}
         self._litter: list[tuple[float, float]] = []
         self._points, self._met_at, self._time = np.zeros((0, 2)), np.zeros(0), 0.0
 
     def update(self, reading: Reading, beliefs: Beliefs) -> None:
-        self._time = reading.time
-        self._people = [box for pose in beliefs.people().values() for box in person_boxes(pose)]
+        self._time, self._reading, self._poses = reading.time, reading, beliefs.people()
+        self._doubt(self._doubted)
         self._litter = [item.pose[:2] for item in beliefs.fallen().values()]
         if not (len(self._points) or len(reading.obstacles)):
             return
@@ -45,12 +51,24 @@ class Surroundings:
             kept &= ~self._is_in_view(reading)
         points = np.vstack((hits, self._points[kept]))
         met_at = np.concatenate((np.full(len(hits), reading.time), self._met_at[kept]))
-        for box in self._people:
+        for box in self._people[::2]:  # their bodies: the laser passes under a tray
             if len(points) and box.pose.distance(reading.pose) < _RANGE + 1:
                 unexplained = box.distance(points) > _SLACK
                 points, met_at = points[unexplained], met_at[unexplained]
         _, newest = np.unique(np.rint(points / _GRAIN) @ (1, 1j), return_index=True)
         self._points, self._met_at = points[newest], met_at[newest]
+
+    def _doubt(self, names: set[str]) -> None:
+        reading = self._reading
+
+        def is_sensed(name: str) -> bool:
+            feet = reading.pose.inverse().carry(self._poses[name][:2])
+            is_met = (np.hypot(*(reading.obstacles - feet).T) < _AT_THEIR_FEET).any()
+            return is_met or any(each.name == name for each in reading.things)
+
+        self._doubted = {name for name in names & self._poses.keys() if not is_sensed(name)}
+        present = (pose for name, pose in self._poses.items() if name not in self._doubted)
+        self._people = [box for pose in present for box in person_boxes(pose)]
 
     def _is_in_view(self, reading: Reading) -> np.ndarray:
         """The remembered points that this scan would show, if they were still there."""
@@ -67,7 +85,8 @@ class Surroundings:
         return in_view
 
     def forget(self) -> None:
-        """All that the laser does not meet right now."""
+        """All that it does not sense right now."""
+        self._doubt({*self._poses})
         current = self._met_at == self._time
         self._points, self._met_at = self._points[current], self._met_at[current]
 

@@ -131,6 +131,8 @@ class Tracker:
         held = self.held
         if self._grips.update(reading.fingers_span_an_item, reading.time) == bool(held):
             return
+        if not (reading.localised or is_unfolded(reading.joints[REACH])):
+            return  # where it fell can be told once the robot has found its bearings, on the spot
         x, y, z = reading.pose.carry(grasp_frame(reading.joints[REACH])[:3, 3]).tolist()
         if held:
             self._let_go(Thing(Sort.ITEM, held, Pose(x, y, reading.pose.yaw), z))

@@ -60,7 +60,13 @@ def prepare(
         policy = _policy(options, cached_folder(), partial(oversee, train_default_policy))
         deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
     folder.mkdir(parents=True, exist_ok=True)
-    for left_over in (RESULT, JOB_RESULT, "site/memory.json", "site/place.json"):
+    for left_over in (
+        RESULT,
+        JOB_RESULT,
+        "site/memory.json",
+        "site/ledger.json",
+        "site/place.json",
+    ):
         (folder / left_over).unlink(missing_ok=True)
     if not scenario:
         return deciding

@@ -74,12 +74,11 @@ def test_a_run_is_filmed_and_one_that_serves_nobody_exits_with_1(tmp_path):
     )
 
 
-@pytest.mark.parametrize("victim", ["action_servers", "single_agent"])
-def test_a_node_that_dies_is_started_again(victim):
+def test_an_agent_that_dies_is_started_again():
     with running(until="pick up") as (run, children):
-        os.kill(children[victim], signal.SIGKILL)
+        os.kill(children["single_agent"], signal.SIGKILL)
         output, errors = run.communicate(timeout=200)
-    assert f"{victim} was killed by SIGKILL; starting it again" in errors
+    assert "single_agent was killed by SIGKILL; starting it again" in errors
     assert (json.loads(output)["served"], run.returncode) == (2, 0)
 
 

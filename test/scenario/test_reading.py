@@ -80,6 +80,46 @@ def test_a_refusal_names_the_line_the_thing_and_the_cause(read, right, wrong, li
 
 
 @pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("{at: 5}", "a fault has exactly one of miss, drop, move, walk, obstacle, kidnap"),
+        ("{drop: mug, kill: desk}", "a fault has exactly one of"),
+        ("{dorp: mug}", "did you mean 'drop'?"),
+        ("{miss: mug}", "should be 'grasp', not 'mug'"),
+        ("{miss: grasp, chance: 20}", "less than or equal to 1"),
+        ("{drop: mgu}", "there is no item called 'mgu'; did you mean 'mug'?"),
+        ("{drop: mug, until: 9}", "'until' does not go with 'drop'"),
+        ("{move: mug}", "'move' needs 'to'"),
+        ("{move: mug, to: attic}", "there is no table or person called 'attic'"),
+        ("{move: mug, to: [1, 3]}", "move: [1, 3] overlaps 'desk'"),
+        ("{move: ana, to: desk}", "no item called 'ana'; it is listed under 'people'"),
+        ("{walk: ana, to: desk}", "'walk' goes to a position"),
+        ("{walk: ana, to: [6, 2]}", "walk: person 'ana' cannot be reached"),
+        ("{walk: ana, to: [1]}", "a position is [x, y]"),
+        ("{obstacle: [4.1, 2]}", "obstacle: [4.1, 2] is inside a wall"),
+        ("{obstacle: [2, 1], size: [1, 1, 0.1]}", "greater than or equal to 0.2"),
+        ("{kidnap: tiago, to: [6, 2]}", "cut off from the start"),
+        ("{kidnap: tiago, to: [3, 2]}", "overlaps 'a person'"),
+        ("{kidnap: tiago, to: [2, 1, 90]}", "90 degrees is 1.57"),
+        ("{silence: sonar}", "should be 'camera', 'laser' or 'joints'"),
+        ("{silence: laser, at: 9, until: 4}", "'until' must be later than 'at'"),
+        ("{kill: referee}", "should be 'action_servers', 'perception'"),
+    ],
+)
+def test_a_fault_that_cannot_happen_is_refused_at_its_line(read, fault, cause):
+    with pytest.raises(InputError) as raised:
+        read(f"{SCENARIO}faults:\n  - {{miss: grasp, at: 99}}\n  - {fault}\n")
+    assert cause in raised.value.cause
+    assert raised.value.at.line == 14
+
+
+def test_the_roster_is_true_or_false(read):
+    assert read(SCENARIO + "roster: no").site.briefing.people == ()
+    with pytest.raises(InputError, match="roster: should be a valid boolean, not 'ana'"):
+        read(SCENARIO + "roster: ana")
+
+
+@pytest.mark.parametrize(
     "saved",
     [
         SCENARIO.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -132,6 +172,7 @@ def test_the_site_tells_nothing_of_where_people_are_or_what_they_want(read, tmp_
         return (tmp_path / name / "briefing.json").read_text()
 
     other = SCENARIO.replace("[3, 2]", "[3, 1.5]").replace("to: ana", "to: desk")
+    other += "faults: [{obstacle: [2, 1]}, {walk: ana, to: [2.5, 2.5]}]"
     assert site_files(SCENARIO, "one") == site_files(other, "other")
 
 

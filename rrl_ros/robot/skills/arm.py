@@ -13,7 +13,8 @@ _TOLERANCE = 0.004
 
 
 def workspace(body: Body) -> Workspace:
-    pose = body.reading.pose
+    """The base stands still while the arm is out, so a lost robot folds it as it was unfolded."""
+    pose = body.trusted_pose or body.reading.pose
     return Workspace(body.site.floor, body.site.boxes + body.surroundings.boxes(pose), pose)
 
 

@@ -16,6 +16,7 @@ from rrl_ros.robot.surroundings import Surroundings
 _T = TypeVar("_T")
 Steps = Generator[str, None, _T]
 """Yields its phase once a tick, and raises ActionError to fail."""
+_SAME_PLACE = 1.0
 
 
 class Glimpse(NamedTuple):
@@ -46,6 +47,10 @@ class Body:
         self.commands = Commands()
         self.search, self.surroundings = Search(site), Surroundings(site)
         self.glimpses: dict[str, Glimpse] = {}
+        self.checked_at: dict[str, float] = {}
+        """When each person was last seen where they are believed to be, or looked for in vain."""
+        self.trusted_pose: Pose | None = None
+        """The last that was."""
         self._found: set[str] = set()
 
     def sense(self, reading: Reading, beliefs: Beliefs) -> None:
@@ -55,13 +60,16 @@ class Body:
             self.search.forget()
         if not reading.localised:
             return
+        self.trusted_pose = reading.pose
         self.search.look(reading)
         self.surroundings.update(reading, beliefs)
         for thing in reading.things:
             if thing.sort == Sort.PERSON:
                 self.glimpses[thing.name] = Glimpse(reading.pose.then(thing.pose), reading.pose)
-        for name in self._found:
-            self.glimpses.pop(name, None)
+        for name, pose in beliefs.people().items():
+            if name in self.glimpses and self.glimpses[name].of.distance(pose) < _SAME_PLACE:
+                del self.glimpses[name]
+                self.checked_at[name] = reading.time
 
     def knows(self, person: str) -> bool:
         return person in self.site.briefing.people or person in self.beliefs.known_people()

@@ -8,9 +8,9 @@ import numpy as np
 from rrl_ros.robot.failures import ActionError, ErrorCode, Outcome
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.driving import localise, move
+from rrl_ros.robot.skills.driving import localise
 from rrl_ros.robot.skills.handling import give, pick_up, put_down, take
-from rrl_ros.robot.skills.people import find_person, talk_to_person, wait
+from rrl_ros.robot.skills.people import find_person, move_or_seek, talk_to_person, wait
 from rrl_ros.robot.tiago import REACH, TICK
 
 STALE = 2.5
@@ -27,7 +27,7 @@ class Skill(NamedTuple):
 
 SKILLS = {
     "localise": Skill(localise, 60),
-    "move": Skill(move, 120, 0.5),
+    "move": Skill(move_or_seek, 120, 1),
     "find_person": Skill(find_person, 300, 2),
     "talk_to_person": Skill(talk_to_person, 30),
     "pick_up": Skill(pick_up, 120),

@@ -1,7 +1,7 @@
 """Picking items up and putting them down, at a table or at a person's tray."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -26,6 +26,8 @@ _SHUFFLES = (Pose(), Pose(-0.08), Pose(0.06), Pose(yaw=0.3), Pose(yaw=-0.3))
 _SPACING = 0.085
 _DROP = np.array((0, 0, 0.003))
 """An item is let go this far above a surface, so that it is never pressed into it."""
+_Planner = Callable[[Floats, dict[str, Floats]], Iterator[Reach | None]]
+"""From the spots and the items seen, one try after another. A try that fails can take seconds."""
 
 
 def pick_up(body: Body, item: str) -> Steps[None]:
@@ -63,17 +65,17 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
     failure = unseen = ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} {where}")
     was_served = body.beliefs.hold("goal_attempted", item)
 
-    def plan(slots: Floats, seen: dict[str, Floats]) -> Reach | None:
+    def plan(slots: Floats, seen: dict[str, Floats]) -> Iterator[Reach | None]:
         nonlocal failure
         if item not in seen:
             if not _is_expected(body, item, place):
                 raise unseen
-            return None
+            return
         if body.beliefs.hold("goal_attempted", item) and not was_served:
             raise ActionError(ErrorCode.CANCELLED, f"{item} is already where it is wanted")
         failure = ActionError(ErrorCode.OUT_OF_REACH, f"the arm cannot get to {item} {where}")
         yaw = math.remainder(seen[item][3], math.pi / 2)  # any pair of a cube's faces will do
-        return workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
+        yield workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
 
     is_there = still_there(body, place)
     if (reach := (yield from guarded(_find_reach(body, item, place, plan), is_there))) is None:
@@ -97,12 +99,12 @@ def _release(body: Body, item: str, place: str, relation: str) -> Steps[None]:
     if not body.beliefs.hold("holding", body.name, item):
         raise ActionError(ErrorCode.INVALID_GOAL, f"it is not holding {item}")
 
-    def plan(slots: Floats, seen: dict[str, Floats]) -> Reach | None:
+    def plan(slots: Floats, seen: dict[str, Floats]) -> Iterator[Reach | None]:
         others = np.array([each[:3] for name, each in seen.items() if name != item]).reshape(-1, 3)
         free = (each for each in slots if (np.linalg.norm(others - each, axis=1) > _SPACING).all())
         space, posture = workspace(body), body.reading.joints[REACH]
         yaw = wrap(_surface(body, place).stand.yaw - body.reading.pose.yaw)
-        return next(filter(None, (space.reach(posture, each + _DROP, yaw) for each in free)), None)
+        return (space.reach(posture, each + _DROP, yaw) for each in free)
 
     is_there = still_there(body, place)
     if (reach := (yield from guarded(_find_reach(body, item, place, plan), is_there))) is None:
@@ -119,9 +121,7 @@ def _surface(body: Body, place: str) -> Surface:
     return tables.get(place) or tray_surface(body.beliefs.people()[place], STAND_DISTANCES[1])
 
 
-def _find_reach(
-    body: Body, item: str, place: str, plan: Callable[[Floats, dict[str, Floats]], Reach | None]
-) -> Steps[Reach | None]:
+def _find_reach(body: Body, item: str, place: str, plan: _Planner) -> Steps[Reach | None]:
     """A small shuffle of the base often brings a spot within reach, or an item into view."""
     if place == FLOOR:
         yield from tuck(body)
@@ -138,8 +138,10 @@ def _find_reach(
     for shuffle in _SHUFFLES:
         yield from body.be_sure()
         yield from shuffle_to(body, start.then(shuffle))
-        if reach := plan(*(yield from _inspect(body, spots))):
-            return reach
+        for reach in plan(*(yield from _inspect(body, spots))):
+            if reach:
+                return reach
+            yield "planning"
     yield from shuffle_to(body, start)
     return None
 
@@ -174,8 +176,12 @@ def _most_typical(glimpses: Floats) -> Floats:
 
 
 def _reach(body: Body, reach: Reach) -> Steps[None]:
-    yield from follow(body, reach.unfold, "reaching")
-    yield from follow(body, reach.approach, "approaching", pace=0.25)
+    def check() -> None:
+        if body.reading.is_lost:
+            raise ActionError(ErrorCode.NOT_LOCALISED, "it lost its bearings as it reached out")
+
+    yield from guarded(follow(body, reach.unfold, "reaching"), check)
+    yield from guarded(follow(body, reach.approach, "approaching", pace=0.25), check)
 
 
 def _work_and_return(body: Body, reach: Reach, fingers: Floats, phase: str) -> Steps[None]:

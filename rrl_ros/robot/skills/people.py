@@ -15,6 +15,7 @@ from rrl_ros.robot.skills.driving import (
     TURN_RATE,
     drive_to,
     follow_path,
+    move,
     stand_still,
     turn_to,
 )
@@ -24,6 +25,8 @@ _SWEEP = 1.0
 _SWEEP_PERIOD = 4.0
 _TALK_SECONDS = 2.0
 _DETOUR = 0.5
+_FRESH = 60.0
+"""Seconds for which it does not doubt where it saw someone."""
 
 
 def find_person(body: Body, person: str) -> Steps[None]:
@@ -37,6 +40,28 @@ def find_person(body: Body, person: str) -> Steps[None]:
         raise ActionError(ErrorCode.NOT_FOUND, f"it looked everywhere and did not see {person}")
     body.commands.speed = body.commands.turn_rate = 0.0
     look(body, 0.0, LEVEL_GAZE)
+
+
+def move_or_seek(body: Body, place: str) -> Steps[None]:
+    """Someone who cannot be got to may no longer be where they were last seen."""
+    try:
+        yield from move(body, place)
+    except ActionError as error:
+        before, began = body.beliefs.people().get(place), body.reading.time
+        is_fresh = began - body.checked_at.get(place, -math.inf) < _FRESH
+        if error.outcome.code != ErrorCode.NO_PATH or not before or is_fresh:
+            raise
+        body.checked_at[place] = began
+        body.search.forget()
+        for phase in _explore(body, place):
+            if body.checked_at[place] > began:
+                break
+            yield phase
+        body.checked_at[place] = body.reading.time
+        body.commands.speed = body.commands.turn_rate = 0.0
+        if body.beliefs.people().get(place, before).distance(before) < _DETOUR:
+            raise
+        yield from move(body, place)
 
 
 def _explore(body: Body, person: str) -> Steps[None]:
@@ -63,7 +88,7 @@ def _worth_a_look(body: Body, person: str) -> str | None:
 
 
 def _look_again(body: Body, name: str) -> Steps[None]:
-    glimpse = body.glimpses[name]
+    glimpse, began = body.glimpses[name], body.reading.time
     look(body, 0.0, LEVEL_GAZE)
     if glimpse.viewpoint.distance(body.reading.pose) > _DETOUR:
         del body.glimpses[name]  # even if there is no way back
@@ -72,7 +97,7 @@ def _look_again(body: Body, name: str) -> Steps[None]:
     for phase in chain(
         turn_to(body, pose.yaw + pose.bearing(*glimpse.of[:2])), body.pause(1.5, "looking")
     ):
-        if name in body.beliefs.people():
+        if body.checked_at.get(name, began) > began:
             break
         yield phase
     body.glimpses.pop(name, None)
