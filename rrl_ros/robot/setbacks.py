@@ -76,6 +76,7 @@ class Setbacks:
     @property
     def despair(self) -> str:
         """Why all the present work is to be given up, if so."""
-        if self._decisions > self._patience or self._outages >= _OUTAGES:
+        is_helpless = self._outages >= _OUTAGES or ("localise",) in self._spent
+        if is_helpless or self._decisions > self._patience:
             return self._last_failure or "the policy made no progress"
         return ""

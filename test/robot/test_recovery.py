@@ -8,7 +8,8 @@ from homes import write_map, write_scenario
 from rehearsal import Rehearsal
 
 from rrl_ros.robot.arm_planning import TUCKED
-from rrl_ros.robot.failures import ErrorCode
+from rrl_ros.robot.executive import Executive
+from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Perception
 from rrl_ros.robot.senses import Reading, Request, Requests
@@ -135,6 +136,22 @@ def test_an_item_that_falls_while_the_robot_is_lost_is_found(rehearse, policy):
     for _ in range(4):
         robot.world.tick()
     assert score(robot.serve(policy)) == (1, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "tries"),
+    [(ErrorCode.SENSORS_SILENT, 6), (ErrorCode.SERVER_LOST, 6), (ErrorCode.TIMED_OUT, 3)],
+)
+def test_a_robot_that_cannot_even_localise_ends_its_work_with_the_cause(
+    rehearse, policy, code, tries
+):
+    robot, given_up = rehearse(), []
+    executive, beliefs = Executive(robot.site, policy), robot.body.beliefs
+    for _ in range(tries + 1):
+        decision = executive.decide(beliefs)
+        given_up.append([*executive.given_up.values()])
+        executive.report(decision, Outcome(code, "all is quiet"), beliefs)
+    assert given_up == [[]] * tries + [["could not work out where it is: all is quiet"]]
 
 
 def test_without_a_roster_a_stranger_is_served_and_whoever_is_seen_is_known(rehearse, policy):
