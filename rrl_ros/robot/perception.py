@@ -13,6 +13,8 @@ __all__ = ["Beliefs", "Memory", "Perception"]
 
 _LONGEST_DOUBT = 6.0
 """Seconds for which an estimate may be neither trusted nor lost: about a turn on the spot."""
+_RECENT = 60.0
+"""An item that should already be where it is wanted is looked at, unless seen this recently."""
 _AT_A_PLACE = 0.25
 """Further than this from every stand, the robot is at the waypoint that has its own name."""
 
@@ -64,6 +66,8 @@ class Perception:
         for request in requests.known:
             if request.item not in latest or latest[request.item] in served:
                 latest[request.item] = request
+                if items.is_at(request.item, request.to):
+                    items.doubt_unless_found_since(request.item, request.known_since - _RECENT)
                 if items.is_at(request.item, request.to):
                     served.add(request)
         for item, request in latest.items():

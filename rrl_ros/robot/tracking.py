@@ -86,16 +86,16 @@ class Tracker:
             if self._sightings.add(local.carried(reading.pose), reach, reading.time):
                 self._note_tray(thing := self._seen[local.name])
                 if thing.sort == Sort.ITEM and reach < _CLOSE_ENOUGH_TO_PLACE:
-                    self._place(thing)
+                    self._place(thing, reading.time)
 
-    def _place(self, item: Thing) -> None:
+    def _place(self, item: Thing, time: float) -> None:
         under = {
             name: float(surface.box.distance(item.position[:2]))
             for name, surface in self.surfaces.items()
             if surface.holds(item.position, tolerance=0.1)
         }
         if under or item.is_on_the_floor:
-            self._items.find(item.name, min(under, key=under.__getitem__, default=FLOOR))
+            self._items.find(item.name, min(under, key=under.__getitem__, default=FLOOR), time)
 
     def _miss_person(self, reading: Reading, here: str) -> None:
         """From their stand, the laser meets a person even while the camera looks elsewhere."""
@@ -135,7 +135,7 @@ class Tracker:
             return  # where it fell can be told once the robot has found its bearings, on the spot
         x, y, z = reading.pose.carry(grasp_frame(reading.joints[REACH])[:3, 3]).tolist()
         if held:
-            self._let_go(Thing(Sort.ITEM, held, Pose(x, y, reading.pose.yaw), z))
+            self._let_go(Thing(Sort.ITEM, held, Pose(x, y, reading.pose.yaw), z), reading.time)
             return
         distances = {
             name: math.dist(thing.position, (x, y, z))
@@ -144,10 +144,10 @@ class Tracker:
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         if nearest and distances[nearest] < 2 * ITEM_SIZE:
-            self._items.find(nearest, self._briefing.robot)
+            self._items.find(nearest, self._briefing.robot, reading.time)
             del self._seen[nearest]
 
-    def _let_go(self, item: Thing) -> None:
+    def _let_go(self, item: Thing, time: float) -> None:
         """It falls on what is below it. That is no tray if its bearer cannot be sensed."""
         gone = self._missing_people.longer_than(0.15)
         below = {
@@ -156,7 +156,7 @@ class Tracker:
             if name not in gone and box.height < item.z and box.distance(item.position[:2]) < 0.04
         }
         place = max(below, key=below.__getitem__, default=FLOOR)
-        self._items.find(item.name, place)
+        self._items.find(item.name, place, time)
         self._seen[item.name] = item._replace(z=below.get(place, 0.0) + ITEM_SIZE / 2)
 
 

@@ -15,6 +15,8 @@ class Whereabouts:
     """For each missing item, where it is not. Its place is then only a guess."""
     lost_at: dict[str, float] = field(default_factory=dict)
     """When each item that has no place was given up."""
+    found_at: dict[str, float] = field(default_factory=dict)
+    """When each item was last seen or left in its place. The briefing dates from time 0."""
 
     def is_at(self, item: str, place: str) -> bool:
         """For sure, and not as a guess."""
@@ -23,8 +25,12 @@ class Whereabouts:
     def at(self, place: str) -> set[str]:
         return {item for item, its in self.places.items() if its == place}
 
-    def find(self, item: str, place: str) -> None:
-        self.places[item] = place
+    def doubt_unless_found_since(self, item: str, time: float) -> None:
+        if self.found_at.get(item, 0.0) < time:
+            self.checked.setdefault(item, [])
+
+    def find(self, item: str, place: str, time: float) -> None:
+        self.places[item], self.found_at[item] = place, time
         self.checked.pop(item, None)
         self.lost_at.pop(item, None)
 

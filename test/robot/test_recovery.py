@@ -8,6 +8,7 @@ from homes import write_map, write_scenario
 from rehearsal import Rehearsal
 
 from rrl_ros.robot.arm_planning import TUCKED
+from rrl_ros.robot.desk import Fate
 from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose, Sort, Thing
@@ -68,6 +69,27 @@ def test_an_item_that_is_nowhere_is_given_up_once_every_place_is_checked(rehears
     robot = rehearse({"move": "mug", "to": [4.4, 0.3]})
     reason = "it looked for mug in vain at desk, shelf, bench"
     assert score(robot.serve(policy)) == (0, 0, [reason])
+
+
+@pytest.mark.parametrize("to", ["desk", "ana"])
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_an_item_that_was_in_place_long_ago_is_not_taken_for_delivered(
+    rehearse, policy, to, is_moved
+):
+    robot = rehearse(
+        *[{"move": "mug", "to": "shelf", "at": 30}] * is_moved,
+        people={"ana": [2, 0.5]},
+        items={"mug": to},
+        requests=[{"bring": "mug", "to": to, "at": 65}],
+    )
+    wait_until(robot, 66)
+    executive = Executive(robot.site, policy)
+    while not robot.desk.ledger.endings:
+        robot.step(executive)
+    (ending,) = robot.desk.ledger.endings
+    assert (ending.fate, ending.time > 67) == (Fate.SERVED, True)
+    do(robot, "wait")
+    assert score(robot.referee.result()) == (1, 0, [])
 
 
 def test_an_obstacle_on_the_usual_way_is_driven_round(rehearse):
