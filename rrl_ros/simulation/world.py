@@ -9,7 +9,7 @@ from rrl_ros.kernels import Floats
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.kinematics import grasp_frame
 from rrl_ros.robot.senses import Request, Requests, Trajectory
-from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE, REACH, TICK
+from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE, REACH, TICK, UPPER
 from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.scenario import Scenario, Wish
 from rrl_ros.simulation.drives import Drives, joint_speeds
@@ -106,7 +106,8 @@ class World:
         item = self.now.held or (self._between_the_fingers() if gap > ITEM_SIZE - 0.002 else None)
         if item and self._is_spoilt is None:
             self._is_spoilt = self._saboteur.spoils_grasp(item, self.now.time)
-        if self._is_spoilt:
+        if self._is_spoilt:  # Gazebo's fingers would carry it off by friction, were they to close
+            targets[FINGERS] = UPPER[FINGERS]
             return None
         if item:
             targets[FINGERS] = ITEM_SIZE / 2

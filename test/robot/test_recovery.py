@@ -14,7 +14,7 @@ from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Perception
 from rrl_ros.robot.senses import Reading, Request, Requests
-from rrl_ros.robot.tiago import HOME, REACH
+from rrl_ros.robot.tiago import FINGERS, HOME, ITEM_SIZE, REACH
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.simulation import sensors
 
@@ -63,6 +63,17 @@ def test_an_item_that_is_missed_five_times_is_given_up_and_the_next_is_served(re
     robot = rehearse(*[{"miss": "grasp"}] * 5, requests=requests)
     assert score(robot.serve(policy)) == (1, 0, ["could not pick up mug: the gripper missed mug"])
     assert failures(robot) == ["the gripper missed mug"] * 5
+
+
+def test_fingers_that_miss_do_not_squeeze_the_item(rehearse):
+    robot, gaps = rehearse({"miss": "grasp"}), []
+    do(robot, "localise", "move desk")
+    outcome = robot.do(
+        "pick_up", "mug", is_unwanted=lambda: gaps.append(robot.world.now.joints[FINGERS].sum())
+    )
+    assert outcome.code == ErrorCode.GRASP_FAILED
+    assert ITEM_SIZE <= min(gaps[np.argmax(np.array(gaps) > 0.08) :]) < ITEM_SIZE + 0.011
+    do(robot, "pick_up mug")
 
 
 def test_an_item_that_is_nowhere_is_given_up_once_every_place_is_checked(rehearse, policy):
