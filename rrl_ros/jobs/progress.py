@@ -47,4 +47,5 @@ class Progress:
                 }
                 unmet.append(formula_text(substituted(goal.target, objects)).replace("@", ""))
         is_over = simulator.terminal or at_rest or is_dead_end
-        return Standing(goals, unmet, bool(is_over), bool(is_dead_end))
+        has_succeeded = goals and not unmet  # even if it can go no further
+        return Standing(goals, unmet, bool(is_over), bool(is_dead_end and not has_succeeded))

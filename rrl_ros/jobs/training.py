@@ -32,10 +32,10 @@ def policy_folder(job: Job) -> Path:
 
 def train_for(job: Job, progress: Progress = lambda played, episodes, mean_return: None) -> None:
     listed = {each.fluent for example in job.examples for each in example.instance.non_fluents}
-    for name in job.spec.hide:
-        if name not in listed and job.problem.domain.fluents[name].parameters:
-            cause = f"to learn from, it needs training.instances that give '{name}' some values"
-            raise InputError(cause, Location(job.file))
+    tables = [name for name in job.spec.hide if job.problem.domain.fluents[name].parameters]
+    if tables and listed.isdisjoint(tables):
+        cause = f"to learn from, it needs training.instances that give '{tables[0]}' some values"
+        raise InputError(cause, Location(job.file))
     problems = dealt_anew(job.examples, job.spec.hide)
     trained = train(problems, job.settings, hidden=job.spec.hide, progress=progress)
     save(trained.policy, policy_folder(job))
