@@ -46,7 +46,7 @@ class Supervisor:
         }
         self._grace = _GRACE_FOR_FILMS if filming else _GRACE
         self._deaths: defaultdict[str, list[float]] = defaultdict(list)
-        self._unfinished_line = b""
+        self._unfinished_lines: defaultdict[str, bytes] = defaultdict(bytes)
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "Supervisor":
@@ -106,8 +106,8 @@ class Supervisor:
         for name, child in list(self.running.items()):
             status = child.poll()
             if child.stdout:
-                text = self._unfinished_line + (child.stdout.read() or b"")
-                *lines, self._unfinished_line = text.split(b"\n")
+                text = self._unfinished_lines[name] + (child.stdout.read() or b"")
+                *lines, self._unfinished_lines[name] = text.split(b"\n")
                 for line in lines:
                     self._say(line.decode(errors="replace"))
             for entry in self._logs[name].news():

@@ -133,3 +133,12 @@ def test_a_node_that_keeps_dying_ends_the_run(tmp_path):
         Supervisor([crash], os.environ, tmp_path, print) as supervisor,
     ):
         supervisor.wait(tmp_path / "never")
+
+
+def test_the_lines_of_two_processes_are_not_mixed(tmp_path):
+    scripts = {"slow": "printf half; sleep 0.5; echo way", "quick": "sleep 0.2; echo whole"}
+    processes = [Process(e, ["sh", "-c", f"{s}; sleep 99"], True, True) for e, s in scripts.items()]
+    said = []
+    with Supervisor(processes, os.environ, tmp_path, said.append) as supervisor:
+        wait_until(lambda: supervisor.check() or len(said) == 2)
+    assert sorted(said) == ["halfway", "whole"]
