@@ -7,8 +7,10 @@ FollowJointTrajectory. Nav2 is a stand-in, written from nav2_msgs/action/Navigat
 import math
 import os
 from dataclasses import replace
+from functools import partial
 
 import pytest
+from support import wait_until
 
 rclpy = pytest.importorskip("rclpy")
 
@@ -46,7 +48,7 @@ class StandIn:
         self.goals, self.handle, self.done = [], None, None
         self.wheels = node.create_publisher(TwistStamped, "cmd_vel", 1)
         node.create_subscription(PoseWithCovarianceStamped, "amcl_pose", self.steer, 1)
-        ActionServer(
+        self.server = ActionServer(
             node, NavigateToPose, "navigate_to_pose", self.execute,
             callback_group=ReentrantCallbackGroup(),
             goal_callback=lambda _: GoalResponse.ACCEPT if self.is_active else GoalResponse.REJECT,
@@ -169,6 +171,15 @@ def test_an_absent_nav2_is_reported_and_not_waited_for(robot):
         "there is no server navigate_to_pose",
     )
     assert not client.has_the_base
+
+
+def test_a_nav2_that_goes_away_is_reported(robot):
+    nav2, client = StandIn(node := rclpy.create_node("both", namespace="brief")), Nav2(node)
+    client.start(Pose(1, 2))
+    spin = partial(rclpy.spin_once, node, timeout_sec=0.05)
+    wait_until(lambda: client.outcome() or nav2.handle, pause=spin)
+    nav2.server.destroy()
+    assert wait_until(client.outcome, pause=spin) == (ErrorCode.SERVER_LOST, "Nav2 has gone away")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,9 @@ def find_person(body: Body, person: str) -> Steps[None]:
     look(body, 0.0, LEVEL_GAZE)
 
 
-def move_or_seek(body: Body, place: str) -> Steps[None]:
+def move_or_seek(
+    body: Body, place: str, move: Callable[[Body, str], Steps[None]] = move
+) -> Steps[None]:
     """Someone who cannot be got to may no longer be where they were last seen."""
     try:
         yield from move(body, place)
