@@ -8,14 +8,15 @@ from rrl_msgs.msg import Reading
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool
 
-METRES_ON_A_CHARGE = 40.0
+CHARGE_AT_FIRST = 1.0
+METRES_ON_A_CHARGE = 36.0
 SECONDS_TO_CHARGE = 10.0
 
 
 class Power(Device):
     def __init__(self) -> None:
         super().__init__("power")
-        self._charge, self._speed, self._read_at = 1.0, 0.0, 0.0
+        self._charge, self._speed, self._read_at = CHARGE_AT_FIRST, 0.0, 0.0
         self._battery = self.create_publisher(BatteryState, "battery", 1)
         self._docked = self.create_publisher(Bool, "docked", LATCHED)
         self._docked.publish(Bool(data=True))

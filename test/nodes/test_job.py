@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -155,12 +156,21 @@ def test_a_job_stays_on_duty_with_no_simulator_and_shows_its_status(node, policy
     assert pose.pose.orientation.z == pytest.approx(1)
 
 
-def test_a_plant_is_inspected_and_reported_as_it_really_is():
-    plant, job = (bundled(f"examples/inspection/{name}.yaml") for name in ("plant", "job"))
+def test_a_smaller_plant_is_inspected_on_half_a_charge_and_reported_as_it_is(tmp_path):
+    folder = shutil.copytree(bundled("examples/inspection"), tmp_path / "plant")
+    for name, old, new in (
+        ("plant.rddl", ", pump, boiler", ""),
+        ("plant.yaml", ": pump", ": bench"),
+        ("plant.yaml", "[7.4, 0.7]", "[2.7, 0.4]"),
+        ("power.py", "AT_FIRST = 1.0", "AT_FIRST = 0.55"),
+    ):
+        (folder / name).write_text((folder / name).read_text().replace(old, new))
+    plant, job = folder / "plant.yaml", folder / "job.yaml"
     done = rrl("run", plant, "--job", job, "--sim", "kinematic", "--time-limit", 900, "--json")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert (result["goals"], result["unmet"], result["collisions"]) == (3, [], 0)
+    assert " dock(tiago)" in done.stderr
     lines = (line.partition("report: ")[2] for line in done.stderr.splitlines())
     reported = dict(line.split(" is at ") for line in lines if line)
     assert reported.keys() == result["items"].keys()
