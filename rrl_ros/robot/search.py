@@ -7,10 +7,12 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from rrl_ros.kernels import Flags, Floats
+from rrl_ros.robot.floor import FAR
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.kinematics import camera_position
 from rrl_ros.robot.paths import NARROWEST, Routes, reachable
 from rrl_ros.robot.senses import Reading
+from rrl_ros.robot.sensing.markers import PERSON_MARKER, VEST_HEIGHT
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.tiago import CAMERA_FIELD, HEAD
 
@@ -23,6 +25,8 @@ _COST_OF_A_LOOK = 3.0
 class Search:
     def __init__(self, site: Site) -> None:
         self._floor = floor = site.floor
+        tall = [box for box in site.boxes if box.height > VEST_HEIGHT - PERSON_MARKER / 2]
+        self._opaque = floor.clearance(tall, np.minimum(floor.wall_distance, FAR))
         driveable = reachable(floor, site.clearance, site.briefing.start[:2])
         served = ndimage.distance_transform_edt(~driveable) * floor.resolution < 1.0
         lattice = np.zeros_like(driveable)
@@ -53,7 +57,7 @@ class Search:
         near[self.unseen] = (np.hypot(x, y) < self._sight) & (
             np.abs(np.arctan2(y, x)) <= half_angle
         )
-        near[near] = self._floor.in_sight(eye[:2], self.spots[near])
+        near[near] = self._floor.in_sight(eye[:2], self.spots[near], self._opaque)
         return near
 
     def write_off(self, spots: Flags) -> None:
