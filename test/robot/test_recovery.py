@@ -16,7 +16,7 @@ from rrl_ros.robot.perception import Perception
 from rrl_ros.robot.senses import Reading, Request, Requests
 from rrl_ros.robot.tiago import FINGERS, HOME, ITEM_SIZE, REACH
 from rrl_ros.scenario.scenario import read_scenario
-from rrl_ros.simulation import sensors
+from rrl_ros.simulation import saboteur, sensors
 
 
 @pytest.fixture
@@ -214,3 +214,21 @@ def test_perception_is_no_larger_after_hundreds_of_requests_and_moved_items(rehe
         assert beliefs.served == (request,)
         sizes.append(len(pickle.dumps(perception)))
     assert max(sizes[200:]) <= max(sizes[:20]) + 8
+
+
+def test_an_item_that_falls_right_beside_the_base_is_found(rehearse, monkeypatch):
+    monkeypatch.setattr(saboteur, "_BOUNCE", 0.35)
+    robot = rehearse({"drop": "mug", "after": 12})
+    do(robot, "localise", "move desk", "pick_up mug")
+    while not robot.body.beliefs.fallen():
+        robot.do("wait")
+    do(robot, "pick_up mug")
+
+
+def test_it_changes_course_for_a_person_who_proves_to_be_a_step_nearer(rehearse):
+    step = {"walk": "ana", "to": [6.1, 2, 3.14], "at": 12}
+    robot = rehearse(step, people={"ana": [6.5, 2, 3.14]}, tables={}, items={}, requests=[])
+    do(robot, "localise", "find_person ana")
+    wait_until(robot, 9)
+    do(robot, "move ana")
+    assert robot.world.now.robot.x < 5.3

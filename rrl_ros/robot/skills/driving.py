@@ -11,7 +11,7 @@ from rrl_ros.robot.geometry import Pose, wrap
 from rrl_ros.robot.paths import NARROWEST, SPACING, plan_path
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.surfaces import stands_before
+from rrl_ros.robot.surfaces import stands_before, tray_surface
 from rrl_ros.robot.tiago import BASE_RADIUS
 
 TURN_RATE = 1.3
@@ -50,11 +50,13 @@ def move(body: Body, place: str) -> Steps[None]:
 
 
 def _approach(body: Body, place: str) -> Steps[Pose]:
-    """It changes course for a person who is seen somewhere else on the way."""
+    """It changes course for a person who is seen somewhere else, or better, on the way."""
 
     def has_moved() -> bool:
         now = body.beliefs.people().get(place)
-        return bool(person and (not now or now.distance(person) > 0.5))
+        if not (person and now):
+            return bool(person)
+        return tray_surface(now).stand.distance(tray_surface(person).stand) > 0.12
 
     while True:
         goal, person = stand_for(body, place), body.beliefs.people().get(place)

@@ -12,7 +12,8 @@ from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.skills.driving import drive_to, turn_to
 from rrl_ros.robot.tiago import TICK
 
-_DOWNWARD_GAZE = -1.0
+_GAZES = ((-1.3, -1.04), (0.0, -1.0))
+"""Pan and tilt. Only over its right shoulder does the robot see the floor beside its base."""
 _SLOW_TURN = 0.6
 _NEAR = 1.0
 _STAND_OFF = 0.55
@@ -34,14 +35,15 @@ def _position(body: Body, item: str) -> Pose:
 
 
 def _spot(body: Body, item: str) -> Steps[None]:
-    yield from body.pause(look(body, 0.0, _DOWNWARD_GAZE), "looking down")
-    way = math.copysign(_SLOW_TURN, body.reading.pose.bearing(*_position(body, item)[:2]))
-    for _ in range(math.ceil(math.tau / _SLOW_TURN / TICK)):
-        if any(each.name == item for each in body.reading.things):
-            yield from body.pause(2.5, "looking down")  # for perception to be sure, and to say so
-            return
-        body.commands.turn_rate = way
-        yield "looking down"
+    for pan, tilt in _GAZES:
+        yield from body.pause(look(body, pan, tilt), "looking down")
+        bearing = body.reading.pose.bearing(*_position(body, item)[:2])
+        for _ in range(math.ceil(math.tau / _SLOW_TURN / TICK)):
+            if any(each.name == item for each in body.reading.things):
+                yield from body.pause(2.5, "looking down")  # for perception to be sure, and say so
+                return
+            body.commands.turn_rate = math.copysign(_SLOW_TURN, bearing - pan)
+            yield "looking down"
     raise ActionError(ErrorCode.NOT_FOUND, f"{item} fell, and it cannot see where")
 
 
