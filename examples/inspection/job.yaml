@@ -25,12 +25,12 @@ topics:
 facts:
   robot_at(tiago, ?w): {topic: beliefs, field: facts}
   localised(tiago): {topic: beliefs, field: facts}
-  has_energy(tiago): {topic: battery, field: percentage, above: 0}
   low_energy(tiago): {topic: battery, field: percentage, below: 0.5, until: 0.9}
   docked(tiago): {topic: docked, field: data}
   undocked(tiago): {unless: docked(tiago)}
   camera_calibrated(tiago): {topic: calibration_error, field: data, below: 1.0}
 
+# In the domain, low energy lasts for one more action. No topic says that, so the actions do.
 actions:
   localise(tiago): {server: localise, type: rrl_msgs/action/Localise}
   move(tiago, ?w):
@@ -39,9 +39,18 @@ actions:
     goal:
       place: ?w
     timeout: 180
-  dock(tiago): {server: dock, type: rrl_msgs/action/Act, goal: {objects: charger}}
+    deletes: &spent has_energy(tiago) if low_energy(tiago)
+  dock(tiago):
+    server: dock
+    type: rrl_msgs/action/Act
+    goal: {objects: charger}
+    adds: has_energy(tiago)
   undock(tiago): {server: undock, type: rrl_msgs/action/Act}
-  calibrate_camera(tiago): {server: calibrate, type: rrl_msgs/action/Act, goal: {objects: charger}}
+  calibrate_camera(tiago):
+    server: calibrate
+    type: rrl_msgs/action/Act
+    goal: {objects: charger}
+    deletes: *spent
   survey(tiago, ?w):
     server: survey
     type: rrl_msgs/action/Act
@@ -51,12 +60,14 @@ actions:
       - object_found(?found)
       - seen_at(?found, ?w)
       - surveyed(?w) if camera_calibrated(tiago)
+    deletes: *spent
   inspect_object(tiago, ?o):
     server: inspect
     type: rrl_msgs/action/Act
     goal:
       objects: ?o
     adds: object_inspected(?o)
+    deletes: *spent
   transmit_info(tiago):
     server: transmit
     type: rrl_msgs/action/Act
@@ -64,3 +75,4 @@ actions:
     result:
       ?sent: objects
     adds: object_info_received(?sent)
+    deletes: *spent

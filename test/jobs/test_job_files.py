@@ -60,8 +60,8 @@ def holding(facts, name):
         ("msg/BatteryState", "msg/Battery", "did you mean 'BatteryState'"),
         ("std_msgs/msg/Bool", "my_msgs/msg/Bool", "no package 'my_msgs'"),
         ("{topic: docked,", "{topic: dockd,", "did you mean 'docked'"),
-        ("percentage, above", "percent, above", "did you mean 'percentage'"),
-        ("percentage, above: 0", "percentage", "needs 'equals', 'above' or 'below'"),
+        ("percentage, below", "percent, below", "did you mean 'percentage'"),
+        ("data, below: 1.0", "data", "needs 'equals', 'above' or 'below'"),
         ("until: 0.9", "until: 0.1", "'until' needs"),
         ("localised(tiago)", "localised(rover)", "no robot called 'rover'"),
         ("localised(tiago)", "localised(tiago, ?w)", "takes (robot), not 2"),
@@ -88,7 +88,7 @@ def test_a_mistake_is_named_with_its_line(edited, old, new, cause):
     ("line", "cause"),
     [
         ("undock(tiago): {", "no server does undock"),
-        ("has_energy(tiago): {", "no topic gives has_energy"),
+        ("localised(tiago): {", "no topic gives localised"),
     ],
 )
 def test_nothing_may_be_left_unmapped(edited, line, cause):
@@ -123,10 +123,14 @@ def test_facts_follow_their_topics(job):
     told = [("robot_at", "pump"), ("robot_at", "tiago"), ("object_at", "pump")]
     facts.hear("beliefs", Beliefs(facts=[Fact(predicate=p, objects=["tiago", w]) for p, w in told]))
     facts.hear("docked", Bool(data=False))
-    assert {*map(str, facts.now)} == {"robot_at(tiago, pump)", "undocked(tiago)"}
+    assert {*map(str, facts.now)} == {
+        "has_energy(tiago)",
+        "robot_at(tiago, pump)",
+        "undocked(tiago)",
+    }
     facts.hear("beliefs", Beliefs())
     facts.hear("docked", Bool(data=True))
-    assert {*map(str, facts.now)} == {"docked(tiago)"}
+    assert {*map(str, facts.now)} == {"has_energy(tiago)", "docked(tiago)"}
 
 
 def test_a_pose_gives_the_nearest_place(tmp_path):

@@ -171,6 +171,7 @@ def test_a_smaller_plant_is_inspected_on_half_a_charge_and_reported_as_it_is(tmp
     result = json.loads(done.stdout)
     assert (result["goals"], result["unmet"], result["collisions"]) == (3, [], 0)
     assert " dock(tiago)" in done.stderr
+    assert done.stderr.count("survey(tiago, charger)") <= 1
     lines = (line.partition("report: ")[2] for line in done.stderr.splitlines())
     reported = dict(line.split(" is at ") for line in lines if line)
     assert reported.keys() == result["items"].keys()
