@@ -26,6 +26,8 @@ class Setbacks:
         self._done: Counter[tuple[Facts, Ground]] = Counter()
         self._failed: Counter[tuple[str, ...]] = Counter()
         self._spent: set[tuple[str, ...]] = set()
+        self._need_bearings: set[str] = set()
+        """The skills that have failed for want of them."""
         self._decisions = self._outages = 0
         self._last_failure = ""
 
@@ -45,6 +47,8 @@ class Setbacks:
         return decision.skill, *decision.arguments, *(here if is_local else ())
 
     def allows(self, decision: Decision, facts: Facts) -> bool:
+        if decision.skill in self._need_bearings and all(f.name != "localised" for f in facts):
+            return False
         is_spent = self._spent and self._key(decision, facts) in self._spent
         return self._done[facts, decision.action] < ATTEMPTS and not is_spent
 
@@ -61,6 +65,8 @@ class Setbacks:
             self._done[before, decision.action] += 1
             del self._failed[key]
             return ""
+        if outcome.code == ErrorCode.NOT_LOCALISED and decision.skill != "localise":
+            self._need_bearings.add(decision.skill)
         if outcome.code != ErrorCode.CANCELLED:
             self._last_failure = f"could not {decision}: {outcome.message}"
         news = (fact for fact in before ^ after if fact.name in _WHEREABOUTS)

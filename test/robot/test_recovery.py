@@ -7,13 +7,16 @@ import pytest
 from homes import write_map, write_scenario
 from rehearsal import Rehearsal
 
+from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.arm_planning import TUCKED
+from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.desk import Fate
 from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Perception
 from rrl_ros.robot.senses import Reading, Request, Requests
+from rrl_ros.robot.setbacks import Setbacks
 from rrl_ros.robot.tiago import FINGERS, HOME, ITEM_SIZE, REACH
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.simulation import saboteur, sensors
@@ -169,6 +172,14 @@ def test_an_item_that_falls_while_the_robot_is_lost_is_found(rehearse, policy):
     for _ in range(4):
         robot.world.tick()
     assert score(robot.serve(policy)) == (1, 0, [])
+
+
+def test_what_failed_for_want_of_bearings_is_not_tried_again_without_them():
+    setbacks, pick_up = Setbacks(60), Decision(Ground("pick_up", ("tiago", "mug")))
+    lost, found = frozenset(), frozenset({Ground("localised", ("tiago",))})
+    assert setbacks.allows(pick_up, lost)
+    setbacks.note(pick_up, Outcome(ErrorCode.NOT_LOCALISED, "lost"), found, lost)
+    assert (setbacks.allows(pick_up, lost), setbacks.allows(pick_up, found)) == (False, True)
 
 
 @pytest.mark.parametrize(

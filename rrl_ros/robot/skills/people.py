@@ -25,7 +25,7 @@ _SWEEP = 1.0
 _SWEEP_PERIOD = 4.0
 _TALK_SECONDS = 2.0
 _DETOUR = 0.5
-_FRESH = 60.0
+_FRESH = 15.0
 """Seconds for which it does not doubt where it saw someone."""
 
 
