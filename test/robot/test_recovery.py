@@ -18,6 +18,7 @@ from rrl_ros.robot.perception import Perception
 from rrl_ros.robot.senses import Reading, Request, Requests
 from rrl_ros.robot.setbacks import Setbacks
 from rrl_ros.robot.tiago import FINGERS, HOME, ITEM_SIZE, REACH
+from rrl_ros.robot.whereabouts import FLOOR
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.simulation import saboteur, sensors
 
@@ -77,6 +78,17 @@ def test_fingers_that_miss_do_not_squeeze_the_item(rehearse):
     assert outcome.code == ErrorCode.GRASP_FAILED
     assert ITEM_SIZE <= min(gaps[np.argmax(np.array(gaps) > 0.08) :]) < ITEM_SIZE + 0.011
     do(robot, "pick_up mug")
+
+
+def test_a_fallen_item_is_approached_from_a_side_that_can_be_got_to(rehearse):
+    """The nearest side is within a pen."""
+    sides = [Pose(5.4, 0.7, yaw).then(Pose(0.4)) for yaw in (0, 1.57, 3.14, -1.57)]
+    pen = {f"rail {n}": {"at": [*each], "size": [0.04, 0.7, 0.3]} for n, each in enumerate(sides)}
+    robot = rehearse(furniture=pen)
+    robot.perception.memory.items.find("mug", FLOOR, 0)
+    robot.perception.memory.seen["mug"] = Thing(Sort.ITEM, "mug", Pose(5.95, 0.7), 0.025)
+    do(robot, "localise")
+    assert robot.do("pick_up", "mug", timeout=2).message == "still driving after 2 s"
 
 
 def test_an_item_that_is_nowhere_is_given_up_once_every_place_is_checked(rehearse, policy):

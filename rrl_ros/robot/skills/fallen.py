@@ -6,7 +6,7 @@ import numpy as np
 
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose
-from rrl_ros.robot.paths import NARROWEST
+from rrl_ros.robot.paths import NARROWEST, reachable
 from rrl_ros.robot.skills.arm import look
 from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.skills.driving import drive_to, turn_to
@@ -50,7 +50,9 @@ def _spot(body: Body, item: str) -> Steps[None]:
 def _stand_before(body: Body, item: str) -> Steps[None]:
     x, y, _ = _position(body, item)
     stands = [Pose(x, y, yaw).then(Pose(-_STAND_OFF)) for yaw in _SIDES]
-    room = body.surroundings.room(np.array(stands)[:, :2])
+    floor, points = body.site.floor, np.array(stands)[:, :2]
+    is_open = reachable(floor, body.site.clearance, body.reading.pose[:2])
+    room = body.surroundings.room(points) * is_open[tuple(floor.nearest_cells(points).T)]
     if not (roomy := [each for each, its in zip(stands, room, strict=True) if its > NARROWEST]):
         raise ActionError(ErrorCode.OUT_OF_REACH, f"{item} fell where there is no room to stand")
     stand = min(roomy, key=body.reading.pose.distance)
