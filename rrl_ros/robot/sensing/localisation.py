@@ -24,6 +24,8 @@ _GOOD_SHARE, _CLEARLY_BETTER, _AS_GOOD = 0.75, 0.15, 0.08
 """Agreement, as shares of a scan's points."""
 _FEWEST_POINTS = 5
 _SAME_POSE = 0.3
+_SLIP = (0.1, 0.1, 0.1)
+"""A swing of the arm turns the base a little, which in a hall spoils the match altogether."""
 _TURN_TO_CONFIRM = math.pi
 ANYWHERE = (2 * LOST_SPREAD[0], math.pi / math.sqrt(3))
 
@@ -123,10 +125,14 @@ class ParticleFilter:
         is_test_due = self._turn_left is not None and self._turn_left <= 0
         if not (is_test_due or agreement < self._share_to_search * count):
             return
-        poses, agreements = self._matcher.search(points, self._random)
+        poses, agreements = self._matcher.search(points, pose, self._random)
         best = max(agreements.max(), agreement)
         rivals = poses[agreements >= best - _AS_GOOD * count]
         is_outdone = best - agreement >= max(_CLEARLY_BETTER * count, _FEWEST_POINTS)
+        slipped = rivals[(np.abs(_offsets(rivals, pose)) < _SLIP).all(axis=1)]
+        if is_outdone and len(slipped) and best >= _GOOD_SHARE * count and not is_test_due:
+            self._scatter_around(slipped)
+            return
         if (is_outdone or agreement < 0) and not was_suspect and self._turn_left is None:
             self._is_suspect = True
             return

@@ -76,13 +76,15 @@ class ScanMatcher:
         seen = self._site.floor.in_sight(eye, ends - (ends - eye) * _BEHIND_A_WALL / ranges)
         return int((on_the_map & seen).sum() - 2 * (~seen & ~on_the_map).sum())
 
-    def search(self, points: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
-        """The likeliest poses on the whole floor, and the agreement of each."""
+    def search(
+        self, points: Floats, hint: Pose, random: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """The likeliest poses near `hint` and on the whole floor, and the agreement of each."""
         floor, few = self._site.floor, points[:: math.ceil(len(points) / _ROUGH_POINTS)]
         count = min(math.ceil(floor.area * _POSES_PER_SQUARE_METRE), _MOST_POSES)
         cells = random.choice(np.argwhere(floor.free), count)
         poses = np.column_stack((floor.points(cells), random.uniform(-math.pi, math.pi, count)))
-        poses = poses[self.costs(poses, few, 0.2).argsort()[:_CLIMBERS]]
+        poses = np.vstack(([hint] * 10, poses[self.costs(poses, few, 0.2).argsort()[:_CLIMBERS]]))
         for stride in np.geomspace(0.2, 0.01, _CLIMBS).tolist():
             tried = poses + random.normal(0, (stride, stride, stride / 3), poses.shape)
             after, before = (self.costs(each, few, max(stride, SHARP)) for each in (tried, poses))

@@ -14,6 +14,8 @@ from rrl_ros.robot.tiago import TICK
 
 _GAZES = ((-1.3, -1.04), (0.0, -1.0))
 """Pan and tilt. Only over its right shoulder does the robot see the floor beside its base."""
+_BEARING_PER_PAN = 0.8
+"""The head is ahead of the middle of the base."""
 _SLOW_TURN = 0.6
 _NEAR = 1.0
 _STAND_OFF = 0.55
@@ -39,7 +41,10 @@ def _spot(body: Body, item: str) -> Steps[None]:
         yield from body.pause(look(body, pan, tilt), "looking down")
         bearing = body.reading.pose.bearing(*_position(body, item)[:2])
         for _ in range(math.ceil(math.tau / _SLOW_TURN / TICK)):
-            if any(each.name == item for each in body.reading.things):
+            if seen := [each.pose for each in body.reading.things if each.name == item]:
+                # A frame comes late, so by now the item may have left the view.
+                side = Pose().bearing(*seen[0][:2]) - _BEARING_PER_PAN * pan
+                yield from turn_to(body, body.reading.pose.yaw + side)
                 yield from body.pause(2.5, "looking down")  # for perception to be sure, and say so
                 return
             body.commands.turn_rate = math.copysign(_SLOW_TURN, bearing - pan)

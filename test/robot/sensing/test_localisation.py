@@ -102,6 +102,16 @@ def test_it_follows_a_base_that_slips_while_its_wheels_are_still(tmp_path):
     assert drive.is_right(within=0.012)
 
 
+def test_such_a_slip_does_not_lose_it_where_the_walls_are_far(tmp_path):
+    write_map(tmp_path, np.pad(np.full((130, 110), 254), 2), resolution=0.1)
+    site = read_scenario(write_scenario(tmp_path, map="map.yaml", robots={"r": [6, 5, 0]})).site
+    drive = Drive(site, tmp_path)
+    drive.go(times=5)
+    drive.pose = drive.pose.then(Pose(yaw=0.04))
+    assert all(each.localised for each in drive.go(times=4))
+    assert drive.is_right(within=0.02)
+
+
 def test_after_a_restart_it_goes_on_from_where_it_was(tmp_path):
     drive = Drive(ROOM, tmp_path)
     drive.go(Pose(0.1, 0, 0.05), 15)
