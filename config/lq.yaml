@@ -62,3 +62,5 @@ gk:                        # for --method gk only
   transitions: 1000        # the most for each action that the model is learned from
   dead_ends: true          # learn from dead ends, even if `dead_ends` above is empty
   search_rollouts:         # for each real decision; if empty, it does not search
+
+timing:                    # as in the file of --timing: docs/time.md

@@ -13,6 +13,7 @@ from rrl_ros.learning.inference.knowledge import faults_in
 from rrl_ros.learning.timed.clock import Clock
 from rrl_ros.learning.timed.framing import (
     any_pending,
+    check_deadlines,
     goal_objects,
     new_clock,
     stopped_clock,
@@ -101,6 +102,7 @@ class Task:
         definitions = vocabulary.definitions
         advice = vocabulary.advice_in(problem) if advice is None else advice
         if timing:
+            check_deadlines(timing, problem, judge.goals)
             presence = Presence(timing.objects, problem, vocabulary)
             if vocabulary.goals == judge.goals:
                 definitions = vocabulary.define(unviolated(judge.goals))

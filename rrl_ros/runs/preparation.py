@@ -29,6 +29,7 @@ from rrl_ros.scenario.sdf.world import write_world
 Training = Callable[[Progress], None]
 Overseer = Callable[[Training], None]
 """Runs a training, and may show its progress."""
+_KEPT_OVER_RESTARTS = ("memory", "place", "ledger")
 
 
 def _unwatched(training: Training) -> None:
@@ -60,13 +61,7 @@ def prepare(
         policy = _policy(options, cached_folder(), partial(oversee, train_default_policy))
         deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
     folder.mkdir(parents=True, exist_ok=True)
-    for left_over in (
-        RESULT,
-        JOB_RESULT,
-        "site/memory.json",
-        "site/ledger.json",
-        "site/place.json",
-    ):
+    for left_over in (RESULT, JOB_RESULT, *(f"site/{each}.json" for each in _KEPT_OVER_RESTARTS)):
         (folder / left_over).unlink(missing_ok=True)
     if not scenario:
         return deciding

@@ -5,8 +5,8 @@ from pathlib import Path
 from rrl_ros.learning.storage import load
 from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.mind import searches
-from rrl_ros.robot.perception import Beliefs
-from rrl_ros.runs.processes import RunOptions
+from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.runs.processes import RunOptions, Sim
 from rrl_ros.scenario.scenario import Scenario
 
 
@@ -21,5 +21,6 @@ def warm_up(scenario: Scenario, policy: Path, options: RunOptions) -> bool:
     )
     executive.decide(Beliefs())
     executive.mind.load_kernels()
-    is_possible = options.stay or any(wish.within for wish in scenario.truth.wishes)
+    is_open_ended = options.stay or options.sim == Sim.NONE
+    is_possible = is_open_ended or any(wish.within for wish in scenario.truth.wishes)
     return is_possible and executive.mind.expect_deadlines()

@@ -12,6 +12,7 @@ import numpy as np
 from rrl_ros.learning.episode_loop import progress_in
 from rrl_ros.learning.gk.field import Episode, Field
 from rrl_ros.learning.gk.imagination import Dyna, Imagination
+from rrl_ros.learning.inference.goals import infer_goals
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.settings import bounded
@@ -110,7 +111,10 @@ class Generalised:
         model, own = self.model, self.settings.gk
         assert model
         dead_ends = self.settings.dead_ends or (DeadEnds() if own.dead_ends else None)
-        changes = {"episodes": own.imagined_episodes, "dead_ends": dead_ends}
+        timing, given_goals = self.settings.timing, self.settings.knowledge.goals
+        if timing and not (given_goals or infer_goals(model.problems)[0]):  # not in this model yet
+            timing = timing.model_copy(update={"deadlines": ()})
+        changes = {"episodes": own.imagined_episodes, "dead_ends": dead_ends, "timing": timing}
         dyna = self.dyna or partial(train, hidden=self.hidden)
         run = dyna(
             model.problems, self.settings.model_copy(update=changes), seed=seed, start=self.start

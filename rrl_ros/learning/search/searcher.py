@@ -116,7 +116,7 @@ class Searcher:
             luck, values = player.options.stream.copy(), np.full(simulator.action_count, -1.0)
             chosen, reason = self.decide(steps_left)
             decisions.append((simulator.state, len(chosen), steps_left))
-            if reason:
+            if reason or self._is_racing:
                 values[NOOP], values[chosen] = 0.0, 1.0
             else:  # the player chooses again, and breaks its ties as it would with no search
                 actions, own, _is_set = player.appraise()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rrl_ros.errors import InputError
 from rrl_ros.kernels import Floats, Ints
 from rrl_ros.learning.inference.goals import Goal
 from rrl_ros.learning.timed.clock import (
@@ -64,6 +65,19 @@ def any_pending(goals: Sequence[Goal]) -> Expr:
 def goal_objects(problem: Problem, goals: Sequence[Goal]) -> list[tuple[str, ...]]:
     """For each of a clock's goals."""
     return [objects for due in _dues(goals) for objects in problem.groundings(due)]
+
+
+def check_deadlines(timing: Timing, problem: Problem, goals: Sequence[Goal]) -> None:
+    """One that is for no goal would be ignored in silence."""
+    present = {name for members in problem.objects.values() for name in members}
+    objects = goal_objects(problem, goals)
+    for rule in timing.deadlines:
+        if {*rule.of} <= present and not any({*rule.of} <= {*each} for each in objects):
+            which = f" has the objects {', '.join(rule.of)}" if objects else " is known"
+            raise InputError(
+                f"a deadline needs a goal, and no goal{which}. `rrl explain` shows those that "
+                "were inferred; `knowledge: goals` in the file of --config sets others"
+            )
 
 
 def _parts(engine: Engine, size: int) -> tuple[Floats, Floats, int]:

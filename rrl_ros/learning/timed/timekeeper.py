@@ -9,7 +9,7 @@ from rrl_ros.kernels import Floats, Ints, Longs
 from rrl_ros.learning.episodes import Player
 from rrl_ros.learning.search.searcher import Searcher, Verdict
 from rrl_ros.learning.search.settings import Search
-from rrl_ros.learning.timed.clock import BEST, DOUBT, DUES, ELAPSED, WITHIN
+from rrl_ros.learning.timed.clock import BEST, DOUBT, DUES, ELAPSED, WITHIN, Clock
 from rrl_ros.learning.timed.durations import Durations, Forecast
 from rrl_ros.learning.timed.framing import DEVIATIONS
 from rrl_ros.learning.timed.hopes import goal_setters, hopeful
@@ -39,6 +39,7 @@ class Timekeeper(Searcher):
     ) -> None:  # fmt: skip
         """Unless it `is_guessing`, what the problem says of hidden facts is the agent's own."""
         self._is_guessing, self._visits = is_guessing, Counter[bytes]()
+        self._visited = b"", 0.0
         self._expected: Floats | None = None
         actions = player.task.simulator.names.actions
         self.forecast = forecast or Forecast(Durations(), actions)
@@ -78,13 +79,9 @@ class Timekeeper(Searcher):
         """What would bring new goals is put off until the pending ones are settled (Example 34)."""
         world, clock = self._player.task.world, self.sandbox.world.clock
         time, self.hopeless = world.clock.time, self.hopeless[:0]
-        if not len(pending := np.flatnonzero(time[DUES:] > 0)):
-            self._visits.clear()
-            return Verdict(self._usual(barred))
-        self._visits[facts := world.clock.facts.tobytes()] += 1
-        if self._visits[facts] > _VISITS:
-            return Verdict(self._usual(barred))
-        usual = self._usual(barred)
+        pending, usual = np.flatnonzero(time[DUES:] > 0), self._usual(barred)
+        if not len(pending) or self._is_going_in_circles(world.clock):
+            return Verdict(usual)
         clock.terms[:, BEST] = 0
         verdict = super().decide(steps_left, [*barred, *self._asking])
         if self._budget.rollouts >= _THOROUGH * len(self._player.appraise()[0]):
@@ -93,6 +90,15 @@ class Timekeeper(Searcher):
         if not verdict.reason and np.isin(usual, self._asking).any():
             return verdict._replace(reason="what may bring new goals waits for a deadline")
         return verdict
+
+    def _is_going_in_circles(self, clock: Clock) -> bool:
+        """Visits count for as long as the same deadlines are pending."""
+        dues, (last_dues, last_time) = clock.time[DUES:].tobytes(), self._visited
+        if dues != last_dues or clock.time[ELAPSED] <= last_time:
+            self._visits.clear()
+        self._visited = dues, clock.time[ELAPSED]
+        self._visits[facts := clock.facts.tobytes()] += 1
+        return self._visits[facts] > _VISITS
 
     def _origin(self) -> Floats:
         """The last search is kept if no deadline is new and the step took no longer than was
