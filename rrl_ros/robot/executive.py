@@ -18,7 +18,7 @@ from rrl_ros.robot.mind import AGAINST_DEADLINES, Mind, Objects
 from rrl_ros.robot.senses import Request
 from rrl_ros.robot.setbacks import NOBODYS_FAULT, Setbacks
 from rrl_ros.robot.site import Site
-from rrl_ros.robot.timetable import Mileage, first_guesses
+from rrl_ros.robot.timetable import Mileage, first_guesses, withdrawing
 
 Task = tuple[str, str]
 """A request's id and item, or no id and someone who calls."""
@@ -57,6 +57,7 @@ class Executive:
         memory: Path | None = None, *, deadline_search: Search | None = AGAINST_DEADLINES,
     ) -> None:  # fmt: skip
         """With no `deadline_search`, it is blind to deadlines."""
+        self._site = site
         self._briefing = briefing = site.briefing
         self._people, self._heeds_deadlines = briefing.people, bool(deadline_search)
         problem = self._problem()
@@ -88,7 +89,10 @@ class Executive:
         metres = self._mileage(beliefs)
         while True:
             self._facts, timed = self._facts_to_act_on(), self._timed_requests()
-            deadlines: dict[Objects, float] = {(e.item, e.to): _due(e) for e in timed}
+            deadlines: dict[Objects, float] = {
+                (each.item, each.to): _due(each) + withdrawing(self._site, each.to)
+                for each in timed
+            }
             choice = self.mind.choose(
                 self._facts, beliefs.time, self._is_allowed, deadlines, metres
             )

@@ -17,6 +17,7 @@ _SECONDS = {
     "give": 16.0,
 }  # fmt: skip
 """As a TIAGo takes them in Gazebo."""
+_WITHDRAWING = {"put_down": 5.0, "give": 7.0}
 _TURNING_AND_PARKING = 4.0
 _SEARCHED_BY_A_METRE = 8.0
 """In square metres."""
@@ -33,6 +34,11 @@ def first_guesses(site: Site) -> dict[str, Guess]:
         "move": Guess(_TURNING_AND_PARKING, 1 / briefing.speed, 0.2),
         "find_person": Guess(briefing.durations.get("find_person", searching), spread=1.0),
     }
+
+
+def withdrawing(site: Site, place: str) -> float:
+    """The seconds for which a delivery goes on after the item lies there."""
+    return _WITHDRAWING["put_down" if place in site.briefing.tables else "give"]
 
 
 class Mileage:

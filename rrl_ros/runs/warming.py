@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from rrl_ros.learning.storage import load
+from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.mind import searches
-from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.runs.processes import RunOptions, Sim
 from rrl_ros.scenario.scenario import Scenario
 

@@ -34,7 +34,7 @@ def test_a_hopeless_request_is_given_up_at_once_and_the_other_is_saved(tmp_path,
     run = rehearsal(
         tmp_path,
         {"bring": "pen", "to": "shelf", "within": 20},
-        {"bring": "mug", "to": "shelf", "within": 55},
+        {"bring": "mug", "to": "shelf", "within": 75},
     )
     result = run.serve(policy)
     (failure,), first = result["failures"], run.desk.ledger.endings[0]

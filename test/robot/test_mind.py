@@ -31,7 +31,7 @@ def work(mind, rounds, deadlines=None):
 
 
 def test_deadlines_are_met_with_the_durations_that_it_has_seen():
-    mind = Mind(CHORES, WORKER, deadline_search=Search(rollouts=500))
+    mind = Mind(CHORES, WORKER, deadline_search=Search(rollouts=10_000))
     assert work(mind, 10, {("wash",): 5.0, ("mop",): 9.0})[:2] == ["rush(wash)", "rush(mop)"]
     assert mind.choose(set(), 0.0, deadlines={("wash",): 2.0}).hopeless == (("wash",),)
 

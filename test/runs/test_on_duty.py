@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from itertools import islice
 
 from support import RRL, needs_ros, rrl, rrl_json
 
@@ -22,17 +23,8 @@ def test_requests_come_and_go_while_the_robot_works(tmp_path, policy_folder):
         try:
             started = next(line for line in run.stderr if "ROS_DOMAIN_ID" in line)
             own = "--domain", started.rpartition("=")[2].strip(".\n")
-            assert (
-                sum(
-                    1
-                    for _ in zip(
-                        range(2),
-                        (e for e in run.stderr if "put down" in e or "give" in e),
-                        strict=False,
-                    )
-                )
-                == 2
-            )
+            deliveries = (line for line in run.stderr if "put down" in line or "give" in line)
+            assert len([*islice(deliveries, 2)]) == 2
             again = rrl_json("request", "mug", "sideboard", "--wait", "--within", 200, *own)
             hurried = rrl_json("request", "mug", "ana", "--wait", "--within", 2, *own, status=1)
             refused = rrl("request", "mgu", "ana", *own)

@@ -41,7 +41,8 @@ def test_a_search_is_kept_only_while_the_clock_is_as_predicted(noise, keeps, mon
     keeper, fresh = Timekeeper(player, WORKER.player, Search(rollouts=100)), []
     for action in keeper.forecast.actions[1:] * 50:
         keeper.forecast.durations.note(action, {"work": 10, "rush": 4}[action.name])
-    monkeypatch.setattr(keeper.method, "forget", lambda: fresh.append(True))
+    forget = keeper.method.forget
+    monkeypatch.setattr(keeper.method, "forget", lambda: fresh.append(forget()))
     for episode in range(10):
         keeper.play(np.random.default_rng(episode))
     assert (len(fresh) == 2 * 10) == keeps
