@@ -3,14 +3,13 @@ people who turn up: ./run python benchmarks/deadlines.py [--help]
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from random import Random
 from typing import Any
 
+import runs
 import yaml
 
 from rrl_ros.errors import InputError
@@ -113,9 +112,8 @@ def play(path: Path, seed: int, sim: str, *, is_heeding: bool) -> dict[str, Any]
     if sim == "rehearsal":
         options = {} if is_heeding else {"deadline_search": None}
         return Rehearsal(read_scenario(path), seed).serve(load(cached_folder()), **options)
-    command = ["rrl", "run", str(path), "--sim", sim, "--seed", str(seed), "--json"]
-    command += [] if is_heeding else ["--search-time", "0"]
-    return json.loads(subprocess.run(command, capture_output=True, timeout=3600).stdout)
+    blinding = () if is_heeding else ("--search-time", "0")
+    return runs.play(path, seed, "--sim", sim, "--out", str(path.with_suffix("")), *blinding)
 
 
 def main(options: argparse.Namespace, folder: Path) -> None:
@@ -147,7 +145,7 @@ if __name__ == "__main__":
     parser.add_argument("--sim", default="gazebo", choices=("gazebo", "kinematic", "rehearsal"))
     parser.add_argument("--first", type=int, default=0, help="seed")
     parser.add_argument("--problems", type=int, default=10)
-    parser.add_argument("--out", type=Path, help="keeps the scenarios")
+    parser.add_argument("--out", type=Path, help="keeps the scenarios and the logs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         main(arguments, arguments.out or Path(scratch))
