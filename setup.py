@@ -39,5 +39,6 @@ setup(
         "threadpoolctl>=3.1,<4",
         "typer>=0.16,<0.36",
     ],
+    extras_require={"planner": ["ortools>=9.10,<10"]},
     entry_points={"console_scripts": ["rrl = rrl_ros.cli.main:main"]},
 )

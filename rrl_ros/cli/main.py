@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from rrl_ros.cli.allocate import allocate
 from rrl_ros.cli.check import check
 from rrl_ros.cli.duty import request, status
 from rrl_ros.cli.evaluate import evaluate
@@ -26,6 +27,7 @@ for command in (
     run,
     request,
     status,
+    allocate,
     train,
     evaluate,
     explain,

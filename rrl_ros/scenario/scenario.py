@@ -34,6 +34,16 @@ class Wish(NamedTuple):
     by: str | None
     at: float
     within: float | None
+    together: bool = False
+    """With the request's other items."""
+
+
+class Member(NamedTuple):
+    """A robot of a fleet."""
+
+    start: Pose
+    speed: float
+    skills: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,7 @@ class Truth:
     obstacles: dict[str, Box] = field(default_factory=dict)
     """Boxes that the robot is not told of. None is in the world until a fault places it."""
     faults: list[Fault] = field(default_factory=list)
+    robots: dict[str, Member] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -114,12 +125,14 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
         x, y, z = slots[filled[place]].tolist()
         items.append(Thing(Sort.ITEM, item, Pose(x, y, surface.stand.yaw), z))
         filled[place] += 1
-    name, robot = next(iter(spec.robots.items()))
+    robots = {  # no skill is of any use without `localise`
+        name: Member(each.pose, each.speed or spec.timing.speed, (*each.can, "localise"))
+        for name, each in spec.robots.items()
+    }
+    name, robot = next(iter(robots.items()))
     briefing = Briefing(
         robot=name,
-        start=robot.pose,
-        speed=robot.speed or spec.timing.speed,
-        skills=(*robot.can, "localise"),  # no use of any other without it
+        **robot._asdict(),
         tables={table: placement.workplaces[table].surface for table in spec.tables},
         furniture={name: piece.box for name, piece in spec.furniture.items()},
         people=tuple(each for each in spec.people if spec.roster or each in spec.items.values()),
@@ -129,7 +142,7 @@ def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
     )
     colours = {name: piece.colour.lstrip("#") for name, piece in spec.furniture.items()}
     faults, obstacles = lay_out_faults(spec, placement, document)
-    truth = Truth(placement.people, items, wishes, colours, obstacles, faults)
+    truth = Truth(placement.people, items, wishes, colours, obstacles, faults, robots)
     return Scenario(Site(floor, briefing, _markers(spec, document)), truth)
 
 
@@ -216,6 +229,7 @@ def _wishes(spec: ScenarioFile, document: Document) -> list[Wish]:
         while not order.id and name in given:
             name += "+"
         wishes += [
-            Wish(name, item, order.to, order.by, order.at, order.within) for item in order.bring
+            Wish(name, item, order.to, order.by, order.at, order.within, order.together)
+            for item in order.bring
         ]
     return wishes

@@ -1,0 +1,1 @@
+"""Shares deliveries among several robots (Ng §5.7)."""

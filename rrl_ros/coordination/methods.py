@@ -1,0 +1,34 @@
+"""The two ways to allocate, behind one interface."""
+
+from rrl_ros.coordination.auction import auction
+from rrl_ros.coordination.market import Market
+from rrl_ros.coordination.rota import Rota, sold_lots
+from rrl_ros.coordination.schedule import Method
+from rrl_ros.coordination.trading import possible_lots
+
+_THOROUGH = 4.0
+
+
+def _leaves_nothing(market: Market, rota: Rota) -> bool:
+    """That idle robots could have served."""
+    return bool(sold_lots(market, rota)[possible_lots(market)].all())
+
+
+def by_auction(seed: int = 0) -> Method:
+    def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:
+        return auction(market, rota, seed), _leaves_nothing(market, rota)
+
+    return allocate
+
+
+def by_planner(seconds: float, seed: int = 0) -> Method:
+    """It starts from an auction, and has its plan brought forward by trades."""
+    from rrl_ros.coordination.planner import improve
+
+    def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:
+        if _leaves_nothing(market, auction(market, rota, seed, effort=_THOROUGH)):
+            return rota, True
+        plan, is_optimal = improve(market, rota, seconds, seed)
+        return plan if plan is rota else auction(market, plan, seed), is_optimal
+
+    return allocate

@@ -1,0 +1,45 @@
+"""A scenario as a fleet's problem, with every request known and every person found."""
+
+import math
+from itertools import groupby
+
+from rrl_ros.coordination.bidding import Bidder, Chart
+from rrl_ros.coordination.market import Goal, Lot
+from rrl_ros.coordination.repertoire import Repertoire
+from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.timed.durations import Durations, Guess
+from rrl_ros.robot.distances import path_lengths
+from rrl_ros.robot.timetable import first_guesses
+from rrl_ros.scenario.scenario import Scenario
+
+
+def chart_of(scenario: Scenario) -> Chart:
+    stands = {name: surface.stand for name, surface in scenario.surfaces.items()}
+    stands |= {name: robot.start for name, robot in scenario.truth.robots.items()}
+    floor = scenario.site.floor
+    metres = path_lengths(floor, floor.clearance(scenario.boxes), [*stands.values()])
+    return Chart([*stands], scenario.site.briefing.tables, metres)
+
+
+def lots_of(scenario: Scenario) -> list[Lot]:
+    sources, lots = scenario.site.briefing.items, list[Lot]()
+    for (_, is_joint), wishes in groupby(scenario.truth.wishes, lambda e: (e.id, e.together)):
+        goals = [
+            Goal(w.id, w.item, sources[w.item], w.to, w.at, w.at + (w.within or math.inf))
+            for w in wishes
+        ]
+        lots += [tuple(goals)] if is_joint else zip(goals)
+    return lots
+
+
+def bidders_of(scenario: Scenario, policy: Policy) -> dict[str, Bidder]:
+    """They have learned no durations, and take the first estimates for exact."""
+    robots = scenario.truth.robots
+    exact = {name: Guess(e.seconds, spread=0) for name, e in first_guesses(scenario.site).items()}
+    repertoires = {each.skills: Repertoire(policy, each.skills) for each in robots.values()}
+    return {
+        name: Bidder(
+            repertoires[each.skills], exact | {"move": Guess(0, 1 / each.speed, 0)}, Durations()
+        )
+        for name, each in robots.items()
+    }
