@@ -53,6 +53,7 @@ dependencies:
       - matplotlib==3.11.2
       - numba==0.68.1
       - opencv-python-headless==5.1.0.95
+      - ortools==9.15.6755
       - pillow==13.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5

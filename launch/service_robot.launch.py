@@ -12,6 +12,7 @@ from rrl_ros.files import bundled
 from rrl_ros.runs.preparation import prepare
 from rrl_ros.runs.processes import (
     RESPAWN_LIMIT,
+    Coordination,
     Localiser,
     Navigation,
     RunOptions,
@@ -30,6 +31,7 @@ ARGUMENTS = (
     ("sensors", "", "By default ideal, and rendered if sim is none.", ["", *map(str, Sensors)]),
     ("localiser", "own", "Outside takes the pose from amcl_pose.", [*map(str, Localiser)]),
     ("navigation", "own", "Nav2 hands moves to navigate_to_pose.", [*map(str, Navigation)]),
+    ("coordination", "auction", "How several robots share the work.", [*map(str, Coordination)]),
     ("policy", "", "A policy's folder. By default one is trained and cached.", None),
     ("search_time", "", "Seconds of search for each decision.", None),
     ("stay", "false", "Whether to stay on duty once the requests have ended.", _FLAG),
@@ -68,6 +70,7 @@ def start_processes(context: LaunchContext) -> list[Action]:
         localiser=Localiser(given["localiser"]),
         navigation=Navigation(given["navigation"]),
         use_sim_time=optional("use_sim_time", lambda text: text == "true"),
+        coordination=Coordination(given["coordination"]),
         rviz=given["use_rviz"] == "true",
     )
     file = optional("scenario", Path) or options.job or bundled("worlds/flat.yaml")

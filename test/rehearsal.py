@@ -14,6 +14,14 @@ from rrl_ros.simulation.world import World
 REPEATABLE = Search(rollouts=2000)
 
 
+def obey(world, robot, commands):
+    robot.drives.drive(world.now.time, commands.speed, commands.turn_rate)
+    for trajectory in commands.trajectories:
+        robot.follow(trajectory)
+    if commands.talk_to:
+        world.talk(robot, commands.talk_to)
+
+
 class Rehearsal:
     def __init__(self, scenario, seed=0, physics=None):
         self.site, self.briefing = scenario.site, scenario.site.briefing
@@ -25,7 +33,8 @@ class Rehearsal:
     def _sense(self):
         world, desk = self.world, self.desk
         desk.hear(world.requests)
-        self.body.sense(world.reading, self.perception.update(world.reading, desk.orders))
+        reading = world.robots[0].reading
+        self.body.sense(reading, self.perception.update(reading, desk.orders))
         desk.believe(self.body.beliefs)
         self.referee.watch(world.now, world.requests, desk.ledger.endings)
 
@@ -36,12 +45,7 @@ class Rehearsal:
             outcome = (
                 execution.stop(ErrorCode.CANCELLED, "cancelled") if is_cut else execution.tick()
             )
-            commands = self.body.commands
-            self.world.drives.drive(self.world.now.time, commands.speed, commands.turn_rate)
-            for trajectory in commands.trajectories:
-                self.world.follow(trajectory)
-            if commands.talk_to:
-                self.world.talk(commands.talk_to)
+            obey(self.world, self.world.robots[0], self.body.commands)
             self.world.tick()
             self._sense()
         return outcome

@@ -1,4 +1,4 @@
-# Three unlike robots in the flat, with a joint request and an urgent one. For `rrl allocate`.
+# Three unlike robots in the flat, with a joint request and an urgent one.
 map: maps/flat.yaml
 robots:
   amber: {at: [8.3, 4.9, -1.57]}
@@ -22,9 +22,8 @@ items:
   keys: ana
 requests:
   - {bring: [tea, cake], to: ben, together: true, within: 150}
-  - {bring: plate, to: counter, within: 100}
-  - {bring: remote, to: desk, within: 200}
-  - {bring: letter, to: ana, within: 220}
-  - {bring: keys, to: coffee table, at: 30, within: 150}
-  - {bring: plaster, to: ben, at: 100, within: 25}
-timing: {pick_up: 14, put_down: 12, take: 16, give: 16}
+  - {bring: plate, to: counter, within: 150}
+  - {bring: remote, to: desk, within: 300}
+  - {bring: letter, to: ana, within: 300}
+  - {bring: keys, to: coffee table, at: 30, within: 250}
+  - {bring: plaster, to: ben, at: 100, within: 110}

@@ -7,3 +7,4 @@ Request[] served  # until they are no longer among the orders
 string[] lost_items  # items that it has stopped looking for
 string[] lost_reasons
 float64[3] pose  # the robot's x, y and yaw in the map
+Berth[<=1] berth  # if its request is part of a joint goal

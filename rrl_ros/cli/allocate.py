@@ -1,8 +1,6 @@
 import json
 import sys
 import time
-from enum import StrEnum
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,11 +8,7 @@ import typer
 
 from rrl_ros.cli.common import AsJson, Seed, progress_bar
 from rrl_ros.errors import InputError, Location
-
-
-class Coordination(StrEnum):
-    AUCTION = "auction"
-    PLANNER = "planner"
+from rrl_ros.runs.processes import Coordination
 
 
 def allocate(
@@ -48,8 +42,6 @@ def allocate(
         raise InputError(cause, Location(chart))
     if not time_limit < float("inf"):
         raise InputError("--time-limit must be a finite number")
-    if method == Coordination.PLANNER and not find_spec("ortools"):
-        raise InputError("the planner needs OR-Tools: use ./run, or pip install ortools")
     read = read_scenario(scenario)
     if not policy and not is_cached():
         print("Learning a policy in RDDL. The first time, this compiles too.", file=sys.stderr)

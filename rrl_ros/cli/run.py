@@ -9,7 +9,15 @@ from rrl_ros.cli.evaluate import SearchTime
 from rrl_ros.cli.serving import serve
 from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
-from rrl_ros.runs.processes import Localiser, Navigation, RunOptions, Sensors, Sim, default_sensors
+from rrl_ros.runs.processes import (
+    Coordination,
+    Localiser,
+    Navigation,
+    RunOptions,
+    Sensors,
+    Sim,
+    default_sensors,
+)
 
 
 def _finite(value: float | None) -> float | None:
@@ -59,6 +67,9 @@ def run(
     ],
     sim: Simulator = Sim.GAZEBO,
     sensors: Senses = None,
+    coordination: Annotated[
+        Coordination, typer.Option(help="How several robots share the work.")
+    ] = Coordination.AUCTION,
     job: Annotated[
         Path | None, typer.Option(help="A job file, to do instead of serving requests.")
     ] = None,
@@ -107,6 +118,7 @@ def run(
         video,
         search_time=search_time,
         sensors=sensors or default_sensors(sim),
+        coordination=coordination,
         job=job,
         localiser=localiser,
         navigation=navigation,

@@ -1,12 +1,13 @@
 """A robot's bid, from the rollouts of its policy and the durations that it has learned."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.coordination.market import Bid, Goal
-from rrl_ros.coordination.repertoire import Repertoire, Role
+from rrl_ros.coordination.market import IN_HAND, Bid, Goal
+from rrl_ros.coordination.repertoire import Repertoire, Role, Sort
 from rrl_ros.kernels import Floats
 from rrl_ros.learning.timed.durations import Durations, Forecast, Guess
 from rrl_ros.learning.timed.framing import DEVIATIONS
@@ -19,6 +20,12 @@ class Chart(NamedTuple):
     tables: Collection[str]
     metres: Floats
     """From each place to each. Infinite where there is no way."""
+    strangers: Collection[str] = ()
+
+    def sort_of(self, place: str) -> Sort:
+        if place == IN_HAND or place in self.tables:
+            return Sort.GRIPPER if place == IN_HAND else Sort.TABLE
+        return Sort.STRANGER if place in self.strangers else Sort.PERSON
 
 
 class Bidder:
@@ -38,10 +45,11 @@ class Bidder:
         moving = near["move"] + (chart.metres - 1) * (far["move"] - near["move"])
         numbers = {name: number for number, name in enumerate(chart.places)}
         ends = np.array([(numbers[e.source], numbers[e.to]) for e in goals], int).reshape(-1, 2)
-        kinds = np.array([name in chart.tables for name in chart.places])[ends]
+        sorts, groups = {name: chart.sort_of(name) for name in numbers}, defaultdict(list)
+        for column, goal in enumerate(goals):
+            groups[sorts[goal.source] if goal.id else Sort.NO_ITEM, sorts[goal.to]].append(column)
         leads, finals = np.full((len(numbers), len(goals)), np.inf), np.full(len(goals), np.inf)
-        for kind in {*map(tuple, kinds.tolist())}:
-            own = np.flatnonzero((kinds == kind).all(axis=1))
+        for kind, own in groups.items():
             places = np.arange(len(numbers))[:, None], *ends[own].T
             for start, plan in zip(Role, self._repertoire.plans(*kind), strict=True):
                 if plan:

@@ -9,12 +9,17 @@ import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, starts_of
 
+IN_HAND = ""
+"""As a place: wherever the robot that bids is now."""
 _COMMITMENT = 1e4
 """So many new items do not outweigh one that has been promised."""
 
 
 class Goal(NamedTuple):
-    """To bring an item. The last action must lie between `opens` and `closes` (Definition 33)."""
+    """To bring an item. The last action must lie between `opens` and `closes` (Definition 33).
+
+    With no id, it is to answer the call of the person who is its item and both its places.
+    """
 
     id: str
     item: str
@@ -40,6 +45,14 @@ class Bid(NamedTuple):
     """By place and goal, the seconds until it can begin the last action. Infinite if it cannot."""
     finals: Floats
     """By goal, the seconds of that action."""
+
+
+class Tender(NamedTuple):
+    """A call for bids. They are for its places, and then for IN_HAND."""
+
+    time: float
+    places: list[str]
+    lots: list[Lot]
 
 
 class Market(NamedTuple):

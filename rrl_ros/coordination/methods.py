@@ -1,10 +1,13 @@
 """The two ways to allocate, behind one interface."""
 
+from importlib.util import find_spec
+
 from rrl_ros.coordination.auction import auction
 from rrl_ros.coordination.market import Market
 from rrl_ros.coordination.rota import Rota, sold_lots
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.coordination.trading import possible_lots
+from rrl_ros.errors import InputError
 
 _THOROUGH = 4.0
 
@@ -14,21 +17,28 @@ def _leaves_nothing(market: Market, rota: Rota) -> bool:
     return bool(sold_lots(market, rota)[possible_lots(market)].all())
 
 
-def by_auction(seed: int = 0) -> Method:
+def by_auction(seed: int = 0, effort: float = 1.0) -> Method:
     def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:
-        return auction(market, rota, seed), _leaves_nothing(market, rota)
+        return auction(market, rota, seed, effort), _leaves_nothing(market, rota)
 
     return allocate
 
 
-def by_planner(seconds: float, seed: int = 0) -> Method:
+def by_planner(seconds: float, seed: int = 0, effort: float = 1.0) -> Method:
     """It starts from an auction, and has its plan brought forward by trades."""
+    if not find_spec("ortools"):
+        raise InputError("the planner needs OR-Tools: use ./run, or pip install ortools")
     from rrl_ros.coordination.planner import improve
 
     def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:
-        if _leaves_nothing(market, auction(market, rota, seed, effort=_THOROUGH)):
+        if _leaves_nothing(market, auction(market, rota, seed, _THOROUGH * effort)):
             return rota, True
         plan, is_optimal = improve(market, rota, seconds, seed)
-        return plan if plan is rota else auction(market, plan, seed), is_optimal
+        return plan if plan is rota else auction(market, plan, seed, effort), is_optimal
 
     return allocate
+
+
+def while_working(name: str, seed: int) -> Method:
+    """Each round goes on from the last, so none needs to be long."""
+    return by_planner(0.5, seed, 0.05) if name == "planner" else by_auction(seed, 0.1)

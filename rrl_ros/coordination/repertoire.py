@@ -1,11 +1,12 @@
-"""How a policy goes about a delivery, from its rollouts."""
+"""How a policy goes about a goal, from its rollouts."""
 
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.domains.service_robot import Errand, job
+from rrl_ros.kernels import Floats
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
 from rrl_ros.rddl.names import NOTHING
@@ -20,6 +21,18 @@ class Role(IntEnum):
     DESTINATION = 2
 
 
+class Sort(Enum):
+    """Of one end of a goal."""
+
+    TABLE = auto()
+    PERSON = auto()
+    STRANGER = auto()
+    """A person who has yet to be found."""
+    GRIPPER = auto()
+    NO_ITEM = auto()
+    """The goal is to answer a call."""
+
+
 class Step(NamedTuple):
     skill: str
     path: tuple[Role, ...] = ()
@@ -27,43 +40,53 @@ class Step(NamedTuple):
 
 
 Plan = tuple[Step, ...]
+_ROBOT, _SOURCE, _DESTINATION = Role.__members__
 
 
 class Repertoire:
     """A rollout has only the objects that are relevant to one goal (§5.7.2, step 2c). The policy is
-    relational, so it holds for any item and any places of the same kinds.
+    relational, so it holds for any item and any places of the same sorts.
     """
 
     def __init__(self, policy: Policy, skills: tuple[str, ...]) -> None:
         self._policy, self._skills = policy, skills
-        self._plans: dict[tuple[bool, bool], list[Plan]] = {}
+        self._plans: dict[tuple[Sort, Sort], list[Plan]] = {}
 
-    def plans(self, is_from_table: bool, is_to_table: bool) -> list[Plan]:
+    def plans(self, source: Sort, to: Sort) -> list[Plan]:
         """By where the robot starts: the shortest that achieved the goal, or else an empty one."""
-        if (kinds := (is_from_table, is_to_table)) not in self._plans:
-            robot, *ends = Role.__members__
-            tables = [name for name, is_table in zip(ends, kinds, strict=True) if is_table]
-            people = [name for name in ends if name not in tables]
-            problem = job(robot, tables, people, {"item": ends[0]}, [Errand("item", ends[1])])
-            agent = self._policy.agent_for(problem)
-            self._plans[kinds] = [self._shortest(agent, people, start) for start in Role]
-        return self._plans[kinds]
+        if (source, to) not in self._plans:
+            self._plans[source, to] = self._discover(source, to)
+        return self._plans[source, to]
 
-    def _shortest(self, agent: Agent, people: list[str], start: Role) -> Plan:
-        robot, variables = Role.START.name, agent.simulator.names.variables
-        given = {Ground("robot_at", (robot, start.name)), Ground("localised", (robot,))}
-        given |= {Ground("person_at", (each, each)) for each in people}
-        agent.reset()
-        state = np.array([
-            each in given or (value and each.name != "robot_at")
-            for each, value in zip(variables, agent.simulator.state, strict=True)
-        ], float)  # fmt: skip
-        plans = (self._roll_out(agent, state) for _ in range(_ROLLOUTS))
-        return min(filter(None, plans), key=len, default=())
+    def _discover(self, source: Sort, to: Sort) -> list[Plan]:
+        ends = {_SOURCE: source, _DESTINATION: to}
+        people = [name for name, sort in ends.items() if sort in (Sort.PERSON, Sort.STRANGER)]
+        tables = [name for name in ends if name not in people]
+        errands = [Errand("item", _DESTINATION)] * (source != Sort.NO_ITEM)
+        agent = self._policy.agent_for(job(_ROBOT, tables, people, {"item": _SOURCE}, errands))
+        variables = agent.simulator.names.variables
+        facts = {
+            each for each, holds in zip(variables, agent.simulator.state, strict=True) if holds
+        }
+        facts ^= {Ground("robot_at", (_ROBOT, _ROBOT)), Ground("localised", (_ROBOT,))}
+        facts |= {Ground("person_at", (each, each)) for each in people if ends[each] == Sort.PERSON}
+        goal = Ground("goal_attempted", ("item",))
+        if source == Sort.GRIPPER:
+            facts -= {Ground("emptyhand", (_ROBOT,)), Ground("object_at", ("item", _SOURCE))}
+            facts.add(Ground("holding", (_ROBOT, "item")))
+        elif source == Sort.NO_ITEM:
+            facts.add(Ground("need_assistance", (_DESTINATION,)))
+            goal = Ground("needed_assistance", (_DESTINATION,))
+        plans = []
+        for start in Role:
+            own = facts | {Ground("robot_at", (_ROBOT, start.name))}
+            state = np.array([each in own for each in variables], float)
+            tries = (self._roll_out(agent, state, variables.index(goal)) for _ in range(_ROLLOUTS))
+            plans.append(min(filter(None, tries), key=len, default=()))
+        return plans
 
-    def _roll_out(self, agent: Agent, state: np.ndarray) -> Plan:
+    def _roll_out(self, agent: Agent, state: Floats, goal: int) -> Plan:
         simulator, steps = agent.simulator, []
-        delivered = simulator.names.variables.index(Ground("goal_attempted", ("item",)))
         agent.reset()
         simulator.state = state
         for _ in range(simulator.engine.horizon):
@@ -73,6 +96,6 @@ class Repertoire:
             name, objects = simulator.names.actions[chosen[0]]
             steps.append(Step(name, tuple(Role[each] for each in objects[1:] if name == "move")))
             simulator.step(chosen)
-            if simulator.state[delivered]:
+            if simulator.state[goal]:
                 return tuple(steps)
         return ()

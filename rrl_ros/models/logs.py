@@ -77,7 +77,9 @@ def _history_of(entry: Entry, histories: Mapping[str, History]) -> History:
     if entry.instance is None and len(histories) == 1:
         return next(iter(histories.values()))
     if str(entry.instance) not in histories:
-        raise InputError(f"'instance' must be one of {', '.join(histories)}")
+        raise InputError(
+            f"'instance' must be one of {', '.join(histories)}; name the file of any other too"
+        )
     return histories[str(entry.instance)]
 
 

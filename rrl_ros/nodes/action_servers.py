@@ -18,8 +18,9 @@ from rrl_msgs import msg, srv
 
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.errands import Errands
+from rrl_ros.nodes.fleet_messages import from_presence, to_presence
 from rrl_ros.nodes.joints import Joints
-from rrl_ros.nodes.shell import STATE, StopSignal, run_node
+from rrl_ros.nodes.shell import PRESENCE, STATE, StopSignal, run_node
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.robot.site import Site, load_site
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _SENSOR_DEADLINE = 10.0
 """Seconds on the wall clock, since a silent simulator stops the other."""
+_HEARTBEAT, _ROBOTS_HEARD = 0.45, 20
 _FAREWELL = 0.1
 """Seconds for the last commands to get out."""
 
@@ -52,6 +54,8 @@ class ActionServers:
         self._beliefs: Beliefs | None = None
         self._goal: Goal | None = None
         self._sensed_at = 0.0
+        self._presence: Any = None
+        self._announced: tuple[float, object] = 0.0, None
         self._wheels = node.create_publisher(TwistStamped, "cmd_vel", 1)
         self._plan = node.create_publisher(Path, "plan", STATE)
         self._talk = node.create_client(srv.Talk, "talk")
@@ -94,6 +98,21 @@ class ActionServers:
         """A skill succeeds on what perception says, but may fail on what it has yet to say."""
         return self._body.beliefs.time if outcome.code == ErrorCode.NONE else self._sensed_at
 
+    def join_traffic(self) -> None:
+        hear = self._body.traffic.hear
+        self._presence = self._node.create_publisher(msg.Presence, PRESENCE, _ROBOTS_HEARD)
+        self._node.create_subscription(
+            msg.Presence, PRESENCE, lambda each: hear(from_presence(each)), _ROBOTS_HEARD
+        )
+
+    def _announce(self) -> None:
+        """At each tick while it moves, and else only on a change, or often enough to be alive."""
+        own, last = self._body.traffic.own, self._announced
+        state = len(own.path), len(own.wish), own.wished_at, own.is_working, own.ready_for
+        if self._presence and (state != last[1] or own.time > last[0] + _HEARTBEAT):
+            self._presence.publish(to_presence(own))
+            self._announced = own.time, state
+
     def _on_beliefs(self, message: msg.Beliefs) -> None:
         self._beliefs = messages.from_beliefs(message)
 
@@ -103,6 +122,7 @@ class ActionServers:
             return
         self._body.sense(reading, self._beliefs)
         self._sensed_at = reading.time
+        self._announce()
         if not (goal := self._goal):
             return
         request = goal.handle.request
@@ -174,6 +194,8 @@ def work(node: Node, arguments: Namespace) -> None:
         nav2 = Nav2(node)
     joints = Joints(node, by_action=arguments.joints == "action")
     servers, stop = ActionServers(node, load_site(arguments.folder), joints, nav2), StopSignal()
+    if arguments.in_fleet:
+        servers.join_traffic()
     errands = Errands(node)
     errands.wait_for(lambda: stop.has_come, math.inf)
     servers.halt()  # or Nav2 and the arm would carry on without us
@@ -181,4 +203,4 @@ def work(node: Node, arguments: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_node("action_servers", work, navigation=str, joints=str)
+    run_node("action_servers", work, navigation=str, joints=str, in_fleet=bool)

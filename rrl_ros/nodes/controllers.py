@@ -18,7 +18,7 @@ from rrl_ros.nodes import messages
 from rrl_ros.nodes.shell import controller_action, controller_topic
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.tiago import JOINT_NAMES, JOINTS, PARTS, TICK
-from rrl_ros.simulation.world import World
+from rrl_ros.simulation.avatar import Avatar
 
 _Result = FollowJointTrajectory.Result
 _TOLERANCE = 0.02
@@ -36,8 +36,8 @@ class _Motion(NamedTuple):
 
 
 class Controllers:
-    def __init__(self, node: Node, world: World) -> None:
-        self._node, self._world = node, world
+    def __init__(self, node: Node, robot: Avatar) -> None:
+        self._node, self._robot = node, robot
         self._motions: dict[str, _Motion] = {}
         # In the simulator's own executor, four idle servers would slow its every wait.
         servers = Node("controllers", namespace=node.get_namespace(), use_global_arguments=False,
@@ -70,7 +70,7 @@ class Controllers:
 
     def _follow(self, part: str, trajectory: Trajectory) -> None:
         self._end(part, _Result.INVALID_GOAL, "a newer trajectory took over")
-        self._world.follow(trajectory)
+        self._robot.follow(trajectory)
 
     def _vet(self, part: str, goal: Any) -> GoalResponse:
         self._is_in_use = True
@@ -91,7 +91,7 @@ class Controllers:
         tolerances = np.array([given.get(JOINT_NAMES[e]) or _TOLERANCE for e in trajectory.joints])
         tolerances[tolerances < 0] = np.inf
         self._follow(part, trajectory)
-        ends_at, done = self._world.now.time + trajectory.times[-1], Future(executor=self._executor)
+        ends_at, done = self._robot.now.time + trajectory.times[-1], Future(executor=self._executor)
         self._motions[part] = _Motion(handle, trajectory, tolerances, ends_at, done)
         result = await done
         if handle.is_cancel_requested:
@@ -115,8 +115,8 @@ class Controllers:
                 self._executor.spin_once(timeout_sec=0)
 
     def _watch(self, part: str, motion: _Motion) -> None:
-        now, joints, goal = self._world.now, motion.trajectory.joints, motion.handle.request
-        actual, desired = now.joints[joints], self._world.drives.targets(now.time)[joints]
+        now, joints, goal = self._robot.now, motion.trajectory.joints, motion.handle.request
+        actual, desired = now.joints[joints], self._robot.drives.targets(now.time)[joints]
         feedback = FollowJointTrajectory.Feedback(
             header=messages.header(now.time, ""), joint_names=goal.trajectory.joint_names
         )
@@ -126,7 +126,7 @@ class Controllers:
         overdue = now.time - motion.ends_at
         is_there = (np.abs(actual - motion.trajectory.positions[-1]) <= motion.tolerances).all()
         if motion.handle.is_cancel_requested:
-            self._world.follow(Trajectory(joints, np.array([TICK]), actual[None]))
+            self._robot.follow(Trajectory(joints, np.array([TICK]), actual[None]))
             self._end(part, _Result.SUCCESSFUL)
         elif overdue > -1e-6 and is_there:
             self._end(part, _Result.SUCCESSFUL)

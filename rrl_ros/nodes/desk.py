@@ -32,7 +32,7 @@ class DeskNode:
     def __init__(self, node: Node, site: Path) -> None:
         self._node, self._file, briefing = node, site / "ledger.json", load_briefing(site)
         ledger = _LEDGER.validate_json(self._file.read_bytes()) if self._file.exists() else None
-        self._desk, self._robot, self._beliefs = Desk(briefing, ledger), briefing.robot, Beliefs()
+        self._desk, self._beliefs = Desk(briefing, ledger), Beliefs()
         self._saved, self._heard_at, self._server = b"", time.monotonic(), None
         self._waiting: dict[bytes, tuple[Any, Request, Future]] = {}
         self._orders = node.create_publisher(msg.Requests, ORDERS, STATE)
@@ -61,8 +61,7 @@ class DeskNode:
         )  # fmt: skip
 
     def _on_given_up(self, message: msg.GivenUp) -> None:
-        tasks = zip(message.ids, message.names, strict=True)
-        self._desk.give_up(dict(zip(tasks, message.reasons, strict=True)))
+        self._desk.give_up(messages.from_given_up(message))
         self._tell()
 
     def _on_cancel(self, call: srv.Cancel.Request, reply: srv.Cancel.Response) -> Any:
@@ -101,9 +100,8 @@ class DeskNode:
         return CancelResponse.ACCEPT
 
     def _report(self, handle: Any, request: Request) -> None:
-        phase = (
-            "carrying" if self._beliefs.hold("holding", self._robot, request.item) else "waiting"
-        )
+        held = {objects[1] for name, objects in self._beliefs.facts if name == "holding"}
+        phase = "carrying" if request.item in held else "waiting"
         handle.publish_feedback(
             action.Deliver.Feedback(request=messages.to_request(request), phase=phase)
         )

@@ -14,9 +14,9 @@ from rrl_ros.nodes.gazebo_physics import GazeboPhysics
 from rrl_ros.nodes.shell import STATE
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.decisions import Decision
-from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.scenario import Scenario
 from rrl_ros.scenario.sdf.world import FILM_CAMERA
+from rrl_ros.scenario.snapshot import Snapshot
 from rrl_ros.simulation.film import Film
 
 _ATTEMPTS = 60

@@ -1,6 +1,8 @@
 """Gazebo's server, stepped from this process so that it never runs ahead of the robot."""
 
 import time
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,10 @@ from rrl_ros.kernels import Floats
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.tiago import HOME, JOINT_NAMES, TICK, WHEEL_RADIUS, WHEEL_SEPARATION
 from rrl_ros.scenario.scenario import Scenario
-from rrl_ros.scenario.sdf.tiago_model import MODEL, WHEELS
+from rrl_ros.scenario.sdf.tiago_model import WHEELS, robot_model
 from rrl_ros.scenario.sdf.world import PHYSICS_STEP, grip_topic, model_name
+from rrl_ros.scenario.snapshot import Figure
+from rrl_ros.simulation.avatar import Effort
 
 _STEPS_PER_TICK = round(TICK / PHYSICS_STEP)
 _REPEATS = 3
@@ -34,10 +38,11 @@ class GazeboPhysics:
             )
             for number, name in enumerate(names)
         }
-        self._speeds = [0.0] * (len(JOINT_NAMES) + len(WHEELS))
-        self._joints: list[Any] = []
-        self._held: str | None = None
-        self._to_repeat: list[Any] = []
+        robots = range(len(scenario.truth.robots))
+        self._speeds = [[0.0] * (len(JOINT_NAMES) + len(WHEELS)) for _ in robots]
+        self._joints: list[list[Any]] = []
+        self._held: list[str | None] = [None for _ in robots]
+        self._to_repeat: list[list[Any]] = [[] for _ in robots]
         self._steps = 0
         self._fixture = TestFixture(str(sdf))
         self._fixture.on_pre_update(self._before_step)
@@ -45,7 +50,10 @@ class GazeboPhysics:
         self._server = self._fixture.server()
         self.node = Node()
         self._grips = {
-            (item.name, attach): self.node.advertise(grip_topic(number, attach=attach), Empty)
+            (robot, item.name, attach): self.node.advertise(
+                grip_topic(robot, number, attach=attach), Empty
+            )
+            for robot in robots
             for number, item in enumerate(self._items)
             for attach in (False, True)
         }
@@ -55,29 +63,32 @@ class GazeboPhysics:
         """Every grip starts attached, and every joint at zero."""
         self.run(1)
         for _ in range(_REPEATS):
-            self._send([self._grips[item.name, False] for item in self._items], wait=0.02)
+            self._send([grip for (*_, attach), grip in self._grips.items() if not attach], 0.02)
             self.run(1)
-        for joint, position in zip(self._joints, HOME.tolist(), strict=False):
-            joint.reset_position(self.entities, [position])
+        for joints in self._joints:
+            for joint, position in zip(joints, HOME.tolist(), strict=False):
+                joint.reset_position(self.entities, [position])
         self.run(3 * _STEPS_PER_TICK)
 
     def _before_step(self, _: Any, entities: Any) -> None:
         if not self._joints:
             self._find_entities(entities)
-        for joint, speed in zip(self._joints, self._speeds, strict=True):
-            joint.set_velocity(entities, [speed])
+        for joints, speeds in zip(self._joints, self._speeds, strict=True):
+            for joint, speed in zip(joints, speeds, strict=True):
+                joint.set_velocity(entities, [speed])
         self._steps += 1
 
     def _find_entities(self, entities: Any) -> None:
         self.entities = entities
-        robot = self.model(MODEL)
+        robots = [self.model(robot_model(number)) for number in range(len(self._held))]
         self._joints = [
-            Joint(robot.joint_by_name(entities, name)) for name in (*JOINT_NAMES, *WHEELS)
+            [Joint(robot.joint_by_name(entities, name)) for name in (*JOINT_NAMES, *WHEELS)]
+            for robot in robots
         ]
-        for joint in self._joints:
+        for joint in chain(*self._joints):
             joint.enable_position_check(entities, True)
-        names = [self._models[Sort.ITEM, item.name] for item in self._items]
-        self._links = [Link(self.model(name).canonical_link(entities)) for name in (MODEL, *names)]
+        items = [self.model(self._models[Sort.ITEM, item.name]) for item in self._items]
+        self._links = [Link(each.canonical_link(entities)) for each in (*robots, *items)]
 
     def model(self, name: str) -> Any:
         return Model(World(world_entity(self.entities)).model_by_name(self.entities, name))
@@ -93,14 +104,15 @@ class GazeboPhysics:
             grip.publish(Empty())
         time.sleep(wait)  # another thread delivers them
 
-    def advance(self, twist: Floats, speeds: Floats, held: str | None) -> None:
-        if held != self._held:
-            self._to_repeat = [self._grips[held or self._held or "", held is not None]] * _REPEATS
-            self._held = held
-        if self._to_repeat:
-            self._send([self._to_repeat.pop()])
-        wheels = (twist[0] + np.array((-0.5, 0.5)) * WHEEL_SEPARATION * twist[1]) / WHEEL_RADIUS
-        self._speeds = [*speeds.tolist(), *wheels.tolist()]
+    def advance(self, efforts: Sequence[Effort]) -> None:
+        for robot, (twist, speeds, held) in enumerate(efforts):
+            if held != self._held[robot]:
+                grip = self._grips[robot, held or self._held[robot] or "", held is not None]
+                self._to_repeat[robot], self._held[robot] = [grip] * _REPEATS, held
+            wheels = twist[0] + np.array((-0.5, 0.5)) * WHEEL_SEPARATION * twist[1]
+            self._speeds[robot] = [*speeds.tolist(), *(wheels / WHEEL_RADIUS).tolist()]
+        if grips := [each.pop() for each in self._to_repeat if each]:
+            self._send(grips)
         self.run(_STEPS_PER_TICK)
 
     @property
@@ -110,20 +122,23 @@ class GazeboPhysics:
 
     @property
     def wheels(self) -> Floats:
-        return np.array([each.position(self.entities)[0] for each in self._joints[-len(WHEELS) :]])
+        return self._positions(self._joints[0][-len(WHEELS) :])
+
+    def _positions(self, joints: list[Any]) -> Floats:
+        return np.array([each.position(self.entities)[0] for each in joints])
 
     def place(self, thing: Thing) -> None:
         """It is there after the next step."""
-        name = MODEL if thing.sort == Sort.ROBOT else self._models[thing.sort, thing.name]
+        name = robot_model(0) if thing.sort == Sort.ROBOT else self._models[thing.sort, thing.name]
         pose = Pose3d(*thing.position, 0, 0, thing.pose.yaw)
         self.model(name).set_world_pose_cmd(self.entities, pose)
 
-    def observe(self) -> tuple[Pose, Floats, list[Thing]]:
+    def observe(self) -> tuple[list[Figure], list[Thing]]:
         poses = [link.world_pose(self.entities) for link in self._links]
-        robot, *others = (Pose(pose.x(), pose.y(), pose.yaw()) for pose in poses)
-        joints = [joint.position(self.entities)[0] for joint in self._joints[: len(JOINT_NAMES)]]
+        flat, count = [Pose(pose.x(), pose.y(), pose.yaw()) for pose in poses], len(self._held)
+        joints = [self._positions(each[: len(JOINT_NAMES)]) for each in self._joints]
         items = [
-            item._replace(pose=flat, z=pose.z())
-            for item, flat, pose in zip(self._items, others, poses[1:], strict=True)
+            item._replace(pose=its, z=pose.z())
+            for item, its, pose in zip(self._items, flat[count:], poses[count:], strict=True)
         ]
-        return robot, np.array(joints), items
+        return [*map(Figure, flat, joints, self._held)], items

@@ -21,8 +21,8 @@ from rrl_ros.nodes.messages import header
 from rrl_ros.nodes.robot_sensors import CAMERA_INFO, IMAGE, JOINT_STATES, ODOMETRY, SCAN
 from rrl_ros.robot.sensing.mounts import CAMERA_FRAME, LASER_FRAME, camera_frame
 from rrl_ros.robot.tiago import CAMERA_FIELD, JOINT_NAMES, TICK
-from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.sdf.rendering import CAMERA_TOPIC, IMAGE_SIZE, LASER_TOPIC, SCAN_PERIOD
+from rrl_ros.scenario.snapshot import Snapshot
 from rrl_ros.simulation.odometry import Odometry
 
 _RANGE_NOISE = 0.01

@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from rclpy.node import Node
 
-from rrl_ros.nodes.ideal_sensors import IdealSensors
 from rrl_ros.nodes.shell import run_node
 from rrl_ros.nodes.simulator import SimulatorNode
 from rrl_ros.scenario.scenario import load_scenario
@@ -15,10 +14,7 @@ from rrl_ros.simulation.world import World
 def work(node: Node, arguments: Namespace) -> None:
     scenario = load_scenario(arguments.folder)
     world = World(scenario, KinematicPhysics(scenario), arguments.seed)
-    sensors = IdealSensors(node)
-    SimulatorNode(
-        node, world, arguments.pace, lambda: sensors.publish(world.reading, world.silent)
-    ).run()
+    SimulatorNode(node, world, arguments.pace).run()
 
 
 if __name__ == "__main__":

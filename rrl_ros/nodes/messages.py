@@ -1,6 +1,6 @@
 """Between the core's values and ROS messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from rrl_ros.kernels import Floats
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.berths import Berth
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Beliefs
@@ -53,11 +54,25 @@ def from_thing(thing: msg.Thing) -> Thing:
 
 def to_request(each: Request) -> msg.Request:
     since, within = to_stamp(each.known_since), float(each.within or 0)
-    return msg.Request(id=each.id, item=each.item, to=each.to, known_since=since, within=within)
+    return msg.Request(
+        id=each.id,
+        item=each.item,
+        to=each.to,
+        known_since=since,
+        within=within,
+        together=each.together,
+    )
 
 
 def from_request(each: msg.Request) -> Request:
-    return Request(each.id, each.item, each.to, from_stamp(each.known_since), each.within or None)
+    return Request(
+        each.id,
+        each.item,
+        each.to,
+        from_stamp(each.known_since),
+        each.within or None,
+        each.together,
+    )
 
 
 def to_ending(ending: Ending) -> msg.Ending:
@@ -81,6 +96,18 @@ def from_requests(message: msg.Requests) -> Requests:
     return Requests(tuple(message.callers), tuple(map(from_request, message.requests)))
 
 
+def to_berths(berth: Berth | None) -> list[msg.Berth]:
+    stands = np.ravel(berth.stands if berth else ()).tolist()
+    return [msg.Berth(place=berth.place, parts=berth.parts, stands=stands)] if berth else []
+
+
+def from_berths(berths: list[msg.Berth]) -> Berth | None:
+    for each in berths:
+        stands = np.reshape(each.stands, (-1, 3)).tolist()
+        return Berth(each.place, each.parts, tuple(Pose(*stand) for stand in stands))
+    return None
+
+
 def to_beliefs(beliefs: Beliefs) -> msg.Beliefs:
     return msg.Beliefs(
         header=header(beliefs.time),
@@ -93,6 +120,7 @@ def to_beliefs(beliefs: Beliefs) -> msg.Beliefs:
         lost_items=[item for item, _ in beliefs.lost],
         lost_reasons=[reason for _, reason in beliefs.lost],
         pose=np.array(beliefs.pose, float),
+        berth=to_berths(beliefs.berth),
     )
 
 
@@ -105,7 +133,17 @@ def from_beliefs(message: msg.Beliefs) -> Beliefs:
         tuple(map(from_request, message.served)),
         tuple(zip(message.lost_items, message.lost_reasons, strict=True)),
         Pose(*message.pose.tolist()),
+        from_berths(message.berth),
     )
+
+
+def to_given_up(reasons: Mapping[tuple[str, str], str]) -> msg.GivenUp:
+    ids, names = [task[0] for task in reasons], [task[1] for task in reasons]
+    return msg.GivenUp(ids=ids, names=names, reasons=[*reasons.values()])
+
+
+def from_given_up(message: msg.GivenUp) -> dict[tuple[str, str], str]:
+    return dict(zip(zip(message.ids, message.names, strict=True), message.reasons, strict=True))
 
 
 def to_reading(reading: Reading) -> msg.Reading:

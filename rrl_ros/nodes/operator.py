@@ -5,7 +5,6 @@ argument, and the answer goes to standard output.
 """
 
 import json
-import math
 import os
 import sys
 import time
@@ -24,6 +23,7 @@ from rrl_ros.nodes.shell import STATE
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.senses import Request
+from rrl_ros.runs.processes import FLEET
 
 _DISCOVERY = 10.0
 _STRAGGLERS = 0.3
@@ -42,6 +42,7 @@ class Operator:
         robots = self._robots()
         if not robots:
             raise InputError("no robot is on duty; start one with `rrl run SCENARIO --stay`")
+        robot = robot or (FLEET if FLEET in robots else None)
         if robot is None and len(robots) > 1:
             raise InputError(f"name a robot with --robot: {', '.join(robots)}")
         if robot and robot not in robots:
@@ -94,7 +95,7 @@ class Operator:
             ):
                 if ending.request[:2] == request[:2]:
                     return ending
-        raise InputError(f"the robot went off duty before {request.id} had ended")
+        return Ending(request, Fate.GIVEN_UP, "the robot went off duty", 0.0)
 
     def cancel(self, name: str) -> Any:
         client = self._node.create_client(srv.Cancel, self._name("cancel"))
@@ -106,10 +107,11 @@ class Operator:
         return {"cancelled": [*map(_named, cancelled)]}
 
     def status(self) -> Any:
-        """A robot with another job has its facts on a topic of their own, and no desk."""
+        """A job has its facts on a topic of their own. Neither it nor a member has a desk."""
         source = "facts" if self._node.count_publishers(self._name("facts")) else "beliefs"
         wanted = {source: msg.Beliefs, "decision": msg.Decision}
-        wanted |= {"endings": msg.Endings} if source == "beliefs" else {}
+        is_member = self._robot != FLEET and FLEET in self._robots()
+        wanted |= {"endings": msg.Endings} if source == "beliefs" and not is_member else {}
         for topic, kind in wanted.items():
             self._listen(kind, topic)
         self._require(lambda: self._latest.keys() == wanted.keys(), 3 * _DISCOVERY)
@@ -117,7 +119,7 @@ class Operator:
         endings = self._latest.get("endings", msg.Endings()).endings
 
         def goal(each: Request) -> dict[str, Any]:
-            left = each.known_since + (each.within or math.inf) - beliefs.time
+            left = each.due - beliefs.time
             return _named(each) | {"seconds_left": round(left, 1) if each.within else None}
 
         return {

@@ -15,9 +15,11 @@ from rrl_ros.files import write_atomically
 from rrl_ros.nodes.messages import from_ending, from_requests, from_stamp, from_thing
 from rrl_ros.nodes.shell import GROUND_TRUTH, REQUESTS, STATE, run_node
 from rrl_ros.robot.desk import Ending
+from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.senses import Requests
-from rrl_ros.scenario.referee import RESULT, Referee, Snapshot
+from rrl_ros.scenario.referee import RESULT, Referee
 from rrl_ros.scenario.scenario import load_scenario
+from rrl_ros.scenario.snapshot import Figure, Snapshot
 
 _SILENCE_DEADLINE = 180.0
 
@@ -49,6 +51,10 @@ class RefereeNode:
             items=[*map(from_thing, truth.items)],
             held=truth.held or None,
             others=tuple(map(from_thing, truth.others)),
+            peers=tuple(
+                Figure(Pose(*each.pose.tolist()), np.array(each.joints), each.held or None)
+                for each in truth.peers
+            ),
         )
         self._referee.watch(now, self._requests, self._endings)
 

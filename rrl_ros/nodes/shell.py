@@ -20,6 +20,7 @@ STATE = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 REQUESTS = "/requests"
 ORDERS = "orders"
 """The callers, and the requests that are still open, from wherever they came."""
+ASSIGNMENT, TENDER, PRESENCE = "assignment", "/fleet/tender", "/fleet/presence"
 GROUND_TRUTH = "/ground_truth"
 FACTS = "facts"
 """Those of a job's own domain."""

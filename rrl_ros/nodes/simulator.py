@@ -1,8 +1,10 @@
-"""The topics of a simulated robot, and the pace of its clock. Both simulators use it."""
+"""The topics of the simulated robots, and the pace of their clock. Both simulators use it."""
 
 import time
 from collections.abc import Callable
+from functools import partial
 
+import numpy as np
 from geometry_msgs.msg import TwistStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -11,52 +13,80 @@ from rrl_msgs import msg, srv
 
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.controllers import Controllers
+from rrl_ros.nodes.ideal_sensors import IdealSensors
 from rrl_ros.nodes.shell import FACTS, GROUND_TRUTH, REQUESTS, STATE
 from rrl_ros.robot.geometry import Sort, Thing
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import TICK
+from rrl_ros.runs.processes import namespaces_for
+from rrl_ros.simulation.avatar import Avatar
 from rrl_ros.simulation.world import World
 
 _START_DEADLINE = 60.0
 _PATIENCE_WHILE_DRIVING = 1.0
+_OUT_OF_SERVICE = 10.0
+"""After so many seconds with no command, a robot no longer holds the others up."""
+
+Sensing = Callable[[Node, Avatar], Callable[[], None]]
+"""Gives what publishes a robot's sensors."""
 
 
-class SimulatorNode:
-    """A tick lasts as long as in real life, unless the robot answers it sooner. So a run is as
-    fast as the machine allows, and the clock still runs while the robot thinks.
-    """
+def ideal_sensing(world: World, node: Node, robot: Avatar) -> Callable[[], None]:
+    sensors = IdealSensors(node)
+    return lambda: sensors.publish(robot.reading, world.silent)
 
-    def __init__(self, node: Node, world: World, pace: float, sense: Callable[[], None]) -> None:
-        """`pace` is the most times real time to run at; 0 is no limit. `sense` publishes what the
-        sensors read now.
-        """
-        self._sense = sense
-        self._node, self._world, self._pace = node, world, pace
-        self._answered, self._is_robot_up = -1.0, False
-        self._told: Requests | None = None
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(node)
-        self._clock = node.create_publisher(Clock, "/clock", 1)
-        self._truth = node.create_publisher(msg.GroundTruth, GROUND_TRUTH, 100)
-        self._requests = node.create_publisher(msg.Requests, REQUESTS, STATE)
+
+class _Port:
+    """One robot's topics."""
+
+    def __init__(self, node: Node, world: World, robot: Avatar, sensing: Sensing) -> None:
+        self._world, self.robot, self.sense = world, robot, sensing(node, robot)
+        self.answered, self.is_up = 0.0, False
         node.create_subscription(TwistStamped, "cmd_vel", self._on_command, 1)
         node.create_subscription(msg.Beliefs, FACTS, self._on_job, STATE)
-        self._controllers = Controllers(node, world)
+        self.controllers = Controllers(node, robot)
         node.create_service(srv.Talk, "talk", self._on_talk)
 
     def _on_command(self, command: TwistStamped) -> None:
-        self._answered, self._is_robot_up = messages.from_stamp(command.header.stamp), True
-        self._world.drives.drive(
-            self._world.now.time, command.twist.linear.x, command.twist.angular.z
-        )
+        self.answered, self.is_up = messages.from_stamp(command.header.stamp), True
+        twist = command.twist
+        self.robot.drives.drive(self.robot.now.time, twist.linear.x, twist.angular.z)
 
     def _on_job(self, _: msg.Beliefs) -> None:
         """Its first action need not be one that drives."""
-        self._is_robot_up = True
+        self.is_up = True
 
     def _on_talk(self, request: srv.Talk.Request, response: srv.Talk.Response) -> srv.Talk.Response:
-        response.heard = self._world.talk(request.person)
+        response.heard = self._world.talk(self.robot, request.person)
         return response
+
+
+class SimulatorNode:
+    """A tick lasts as long as in real life, unless the robots answer it sooner. So a run is as
+    fast as the machine allows, and the clock still runs while a robot thinks.
+    """
+
+    def __init__(
+        self, node: Node, world: World, pace: float, sensing: Sensing | None = None
+    ) -> None:
+        """`pace` is the most times real time to run at; 0 is no limit."""
+        self._world, self._pace = world, pace
+        self._told: Requests | None = None
+        namespaces = namespaces_for([each.name for each in world.robots]).values()
+        bare = partial(
+            Node, "simulator", use_global_arguments=False, start_parameter_services=False
+        )
+        nodes = [bare(namespace=each) for each in namespaces] if len(namespaces) > 1 else [node]
+        self._ports = [
+            _Port(own, world, robot, sensing or partial(ideal_sensing, world))
+            for own, robot in zip(nodes, world.robots, strict=True)
+        ]
+        self._executor = SingleThreadedExecutor()
+        for each in nodes:
+            self._executor.add_node(each)
+        self._clock = node.create_publisher(Clock, "/clock", 1)
+        self._truth = node.create_publisher(msg.GroundTruth, GROUND_TRUTH, 100)
+        self._requests = node.create_publisher(msg.Requests, REQUESTS, STATE)
 
     def run(self, after_tick: Callable[[], None] = lambda: None) -> None:
         self._hold_until_ready()
@@ -65,27 +95,33 @@ class SimulatorNode:
             self._world.tick()
             after_tick()
             self._publish()
-            self._controllers.tick()
             # A busy machine must not leave a moving robot unsteered.
-            patience = _PATIENCE_WHILE_DRIVING if self._world.drives.twist.any() else TICK
-            self._spin(began + patience, lambda: self._answered == self._world.now.time)
+            self._spin(began + _PATIENCE_WHILE_DRIVING, self._is_steered)
+            self._spin(began + TICK, self._is_answered)
             if self._pace:
                 self._spin(began + TICK / self._pace, lambda: False)
 
+    def _is_steered(self) -> bool:
+        now = self._world.now.time
+        return all(e.answered == now or not e.robot.drives.twist.any() for e in self._ports)
+
+    def _is_answered(self) -> bool:
+        now = self._world.now.time
+        return {e.answered for e in self._ports if e.answered > now - _OUT_OF_SERVICE} == {now}
+
     def _hold_until_ready(self) -> None:
-        """Time starts once the robot and the referee are up, so starting costs no deadline."""
+        """Time starts once the robots and the referee are up, so starting costs no deadline."""
         deadline = time.monotonic() + _START_DEADLINE
         while time.monotonic() < deadline and not (
-            self._is_robot_up and self._truth.get_subscription_count()
+            all(each.is_up for each in self._ports) and self._truth.get_subscription_count()
         ):
             self._publish()
-            self._controllers.tick()
             self._spin(time.monotonic() + TICK, lambda: False)
 
     def _spin(self, deadline: float, is_done: Callable[[], bool]) -> None:
-        while True:  # at least once, even when the physics has used up the tick
+        while not is_done():  # at least once, even when the physics has used up the tick
             self._executor.spin_once(timeout_sec=max(0.0, deadline - time.monotonic()))
-            if is_done() or time.monotonic() >= deadline:
+            if time.monotonic() >= deadline:
                 return
 
     def _publish(self) -> None:
@@ -93,8 +129,13 @@ class SimulatorNode:
         if world.requests != self._told:
             self._told = world.requests
             self._requests.publish(messages.to_requests(world.requests))
-        self._sense()
+        for each in self._ports:
+            each.sense()
         self._clock.publish(Clock(clock=messages.to_stamp(now.time)))
+        peers = [
+            msg.Figure(pose=np.array(pose, float), joints=joints.tolist(), held=held or "")
+            for pose, joints, held in now.peers
+        ]
         self._truth.publish(
             msg.GroundTruth(
                 header=messages.header(now.time),
@@ -103,5 +144,8 @@ class SimulatorNode:
                 items=[*map(messages.to_thing, now.items)],
                 held=now.held or "",
                 others=[*map(messages.to_thing, now.others)],
+                peers=peers,
             )
         )
+        for each in self._ports:
+            each.controllers.tick()

@@ -7,10 +7,12 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 from rrl_msgs import msg
 
+from rrl_ros.coordination.member import Member
 from rrl_ros.learning.storage import load
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.errands import Errands
-from rrl_ros.nodes.shell import STATE, run_node
+from rrl_ros.nodes.fleet_messages import from_assignment, from_tender, to_bid
+from rrl_ros.nodes.shell import ASSIGNMENT, STATE, TENDER, run_node
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.executive import Executive, Task
@@ -37,6 +39,22 @@ class SingleAgent:
 
     def _on_beliefs(self, message: msg.Beliefs) -> None:
         self._beliefs = messages.from_beliefs(message)
+
+    def join_fleet(self, node: Node, member: Member) -> None:
+        """It bids while it acts."""
+        bids, orders = node.create_publisher(msg.Bid, "bid", STATE), None
+
+        def on_tender(message: msg.Tender) -> None:
+            if self._beliefs.time >= 0:
+                bids.publish(to_bid(member.bid(from_tender(message), self._beliefs)))
+
+        def on_assignment(message: msg.Assignment) -> None:
+            nonlocal orders
+            if (told := from_assignment(message)).orders != orders:
+                orders, self._executive.plan = told.orders, [*told.plan]
+
+        node.create_subscription(msg.Tender, TENDER, on_tender, STATE)
+        node.create_subscription(msg.Assignment, ASSIGNMENT, on_assignment, STATE)
 
     def serve(self) -> None:
         if not self._errands.wait_for(lambda: self._beliefs.time >= 0, _START_DEADLINE):
@@ -92,8 +110,7 @@ class SingleAgent:
             return
         for task in [task for task in given_up if task not in self._announced]:
             self._say(f"gives up on {task[1]}: {given_up[task]}")
-        ids, names = [task[0] for task in given_up], [task[1] for task in given_up]
-        self._given_up.publish(msg.GivenUp(ids=ids, names=names, reasons=[*given_up.values()]))
+        self._given_up.publish(messages.to_given_up(given_up))
         self._announced = dict(given_up)
 
     def _say(self, text: str) -> None:
@@ -102,19 +119,31 @@ class SingleAgent:
 
 def work(node: Node, arguments: Namespace) -> None:
     site, (search, deadline_search) = load_site(arguments.folder), searches(arguments.search_time)
+    policy, memory = load(arguments.policy), arguments.memory or arguments.folder / "learned"
+    # In a fleet, a robot has one goal at a time, and the deadlines are the auction's to keep.
+    deadline_search = None if arguments.in_fleet else deadline_search
     executive = Executive(
-        site, load(arguments.policy), arguments.seed, search,
-        arguments.memory or arguments.folder / "learned", deadline_search=deadline_search,
-    )  # fmt: skip
+        site, policy, arguments.seed, search, memory, deadline_search=deadline_search
+    )
     if arguments.deadlines:
         executive.mind.expect_deadlines()
+    agent = SingleAgent(node, site.briefing.robot, executive)
+    if arguments.in_fleet:
+        agent.join_fleet(node, Member(site, executive.mind.policy, executive.mind.durations))
     try:
-        SingleAgent(node, site.briefing.robot, executive).serve()
+        agent.serve()
     finally:
         executive.mind.save()
 
 
 if __name__ == "__main__":
     run_node(
-        "single_agent", work, policy=Path, seed=int, search_time=float, memory=Path, deadlines=bool
+        "single_agent",
+        work,
+        policy=Path,
+        seed=int,
+        search_time=float,
+        memory=Path,
+        deadlines=bool,
+        in_fleet=bool,
     )

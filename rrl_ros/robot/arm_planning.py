@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.floor import WALL_HEIGHT, Floor
@@ -29,6 +30,17 @@ _STRIDES = np.array([0.02, *[0.06] * 7])
 
 def is_unfolded(posture: Floats) -> bool:
     return bool(np.abs(posture - TUCKED).max() > 0.05)
+
+
+def torso_box(robot: Pose) -> Box:
+    """Round another robot's column and head."""
+    return Box(robot, 0.42, 0.32, 1.45)
+
+
+def arm_gap(one: Pose, its_posture: Floats, other: Pose, posture: Floats) -> float:
+    """Between the arms of two robots."""
+    apart = cdist(one.carry(_spheres(its_posture)), other.carry(_spheres(posture)))
+    return float((apart - _RADII - _RADII[:, None]).min())
 
 
 class Reach(NamedTuple):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.berths import Berth
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.senses import Request
 
@@ -24,6 +25,7 @@ class Beliefs(NamedTuple):
     """Each item that it has stopped looking for, and why."""
     pose: Pose = Pose()
     """Where the robot is estimated to be."""
+    berth: Berth | None = None
 
     def hold(self, predicate: str, *objects: str) -> bool:
         return Ground(predicate, objects) in self.facts

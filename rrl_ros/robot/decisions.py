@@ -9,7 +9,7 @@ _PHRASES = {
     "wait": "wait",
     "localise": "work out where it is",
     "move": "move to {0}",
-    "find_person": "look for {0}",
+    "find_person": "find {0}",
     "talk_to_person": "ask {0} what they want",
     "pick_up": "pick up {0}",
     "put_down": "put down {0}",

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from enum import IntEnum
 from typing import NamedTuple
+from unicodedata import combining, normalize
 
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.robot.beliefs import Beliefs
@@ -76,7 +78,7 @@ class Desk:
         if len(ledger.open) >= OPEN_LIMIT:
             raise InputError(f"{OPEN_LIMIT:,} requests are open, which is the limit")
         request = Request(name, item, to, self._beliefs.time, within)
-        if cause := self._fault_in(request):
+        if cause := self._fault_in(request) or self._slip_in(to):
             raise InputError(cause)
         while not request.id or request.id in taken:
             ledger.entered += 1
@@ -85,7 +87,7 @@ class Desk:
         return request
 
     def _fault_in(self, request: Request) -> str:
-        briefing, (name, item, to, _, within) = self._briefing, request
+        briefing, (name, item, to, _, within, _) = self._briefing, request
         places = [*briefing.tables, *briefing.people, *self._beliefs.known_people()]
         is_a_name = 0 < len(to.strip()) <= 100 and to.isprintable()
         may_turn_up = (
@@ -101,6 +103,14 @@ class Desk:
             return "an id has at most 100 printable characters"
         return ""
 
+    def _slip_in(self, to: str) -> str:
+        """A name that is nearly a known one is more likely mistyped than a stranger's."""
+        places = {*self._briefing.tables, *self._briefing.people, *self._beliefs.known_people()}
+        alike = get_close_matches(_plain(to), by_plain := {_plain(e): e for e in places}, 1, 0.85)
+        if to in places or not alike:
+            return ""
+        return f"it knows nobody and no table called '{to}'; did you mean '{by_plain[alike[0]]}'?"
+
     def cancel(self, name: str) -> list[Request]:
         """By id, or else by item."""
         found = [each for each in self.ledger.open if each.id == name]
@@ -114,7 +124,7 @@ class Desk:
     def believe(self, beliefs: Beliefs) -> None:
         self._beliefs, served = beliefs, {(each.id, each.item) for each in beliefs.served}
         for each in [each for each in self.ledger.open if (each.id, each.item) in served]:
-            delay = beliefs.time - each.known_since - (each.within or math.inf)
+            delay = beliefs.time - each.due
             self._end([each], Fate.SERVED, f"delivered {delay:.1f} s late" if delay > 0 else "")
 
     def give_up(self, reasons: dict[tuple[str, str], str]) -> None:
@@ -142,3 +152,7 @@ class Desk:
     def forget_old_endings(self) -> None:
         """Call once all have been made known."""
         del self.ledger.endings[:-ENDINGS_KEPT]
+
+
+def _plain(name: str) -> str:
+    return "".join(each for each in normalize("NFD", name.casefold()) if not combining(each))

@@ -55,8 +55,12 @@ class Distances:
         if not driveable.any():
             driveable = site.clearance >= min(NARROWEST, site.clearance.max())
         self._grid = _Grid(site.floor, driveable, 10_000)
+        self._floor, self._driveable = site.floor, driveable
         self._places: dict[str, Pose] = {}
         self._between: dict[tuple[str, str], float] = {}
+
+    def is_cut_off(self, place: Pose) -> bool:
+        return not self._driveable[self._floor.around([place[:2]], _MOVED)[0]].any()
 
     def among(self, places: Mapping[str, Pose]) -> Floats:
         """From each to each, in metres. Only those that have moved are measured again."""

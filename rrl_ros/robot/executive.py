@@ -1,16 +1,17 @@
 """Turns a service robot's beliefs into a problem for its mind, and knows when to give up."""
 
-import math
 import time
 from dataclasses import replace
 from pathlib import Path
 
 from rrl_ros.domains.service_robot import job
+from rrl_ros.kernels import Floats
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.settings import Search
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.agenda import agenda
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.failures import ErrorCode, Outcome
@@ -28,6 +29,7 @@ _STEPS_TO_SEARCH_A_PLACE = 3
 _STEPS_PER_ITEM = 10
 _SECONDS_BEFORE_ANOTHER_TRY = 600.0
 """For a caller who was given up and still calls."""
+_PLANNED = "it is next in the fleet's plan"
 _NEEDS = {
     "need_assistance": "talk_to_person",
     "object_at": "pick_up",
@@ -41,10 +43,6 @@ _NEEDS = {
 def _tasks(beliefs: Beliefs) -> set[Task]:
     callers = {("", fact.objects[0]) for fact in beliefs.facts if fact.name == "need_assistance"}
     return callers | {(each.id, each.item) for each in beliefs.open_requests}
-
-
-def _due(request: Request) -> float:
-    return request.known_since + (request.within or math.inf)
 
 
 def _next_in_line(beliefs: Beliefs) -> dict[str, Request]:
@@ -72,6 +70,8 @@ class Executive:
         self._beliefs, self._facts = Beliefs(), frozenset[Ground]()
         self._work: set[Task] = set()
         self._given_up_at: dict[Task, float] = {}
+        self.plan: list[tuple[str, ...]] = []
+        """Skills with their arguments. It follows them until one does not apply (Algorithm 17)."""
         self.given_up: dict[Task, str] = {}
         """The reason, for each task that is still open and that it no longer tries to serve."""
 
@@ -87,11 +87,12 @@ class Executive:
         self._meet_people()
         self._take_stock()
         metres = self._mileage(beliefs)
+        if self.plan and self._work and (planned := self._follow_the_plan(metres)):
+            return planned._replace(seconds=time.perf_counter() - began)
         while True:
             self._facts, timed = self._facts_to_act_on(), self._timed_requests()
             deadlines: dict[Objects, float] = {
-                (each.item, each.to): _due(each) + withdrawing(self._site, each.to)
-                for each in timed
+                (each.item, each.to): each.due + withdrawing(self._site, each.to) for each in timed
             }
             choice = self.mind.choose(
                 self._facts, beliefs.time, self._is_allowed, deadlines, metres
@@ -104,19 +105,35 @@ class Executive:
                 if (each.item, each.to) in choice.hopeless:
                     self._give_up({(each.id, each.item)}, _too_late(each, beliefs.time))
 
+    def _follow_the_plan(self, metres: Floats) -> Decision | None:
+        step, facts = self.plan.pop(0), self._facts_to_act_on()
+
+        def is_planned(action: Ground) -> bool:
+            return (action.name, *Decision(action).arguments) == step and self._is_allowed(action)
+
+        self._facts = facts
+        choice = self.mind.choose(facts, self._beliefs.time, is_planned, metres=metres)
+        if choice.action == NOTHING:
+            self.plan.clear()
+            return None
+        return Decision(choice.action, choice.value, _PLANNED)
+
     def is_outdated(self, decision: Decision, beliefs: Beliefs) -> bool:
         """Whether to cut a drive short: a request has gone, or a deadline has come or passed."""
         if decision.skill not in ("move", "find_person") or beliefs.time <= self._beliefs.time:
             return False
         before = [e for e in self._beliefs.open_requests if (e.id, e.item) in self._work]
         new = (each for each in beliefs.open_requests if each not in self._beliefs.open_requests)
-        is_urgent = any(e.within for e in new) or any(_due(e) < beliefs.time for e in before)
-        is_gone = not {*before} <= {*beliefs.open_requests}
+        is_urgent = any(e.within for e in new) or any(e.due < beliefs.time for e in before)
+        is_gone = not self._work <= _tasks(beliefs)
         return is_gone or (is_urgent and self._heeds_deadlines)
 
     def report(self, decision: Decision, outcome: Outcome, beliefs: Beliefs) -> None:
         worked = None if outcome.code in NOBODYS_FAULT else outcome.code == ErrorCode.NONE
-        self.mind.note(beliefs.facts, beliefs.time, worked)
+        if not worked and decision.reason == _PLANNED and outcome.code != ErrorCode.CANCELLED:
+            self.plan.clear()
+        has_waited = self._beliefs.berth and decision.skill in ("give", "put_down")  # for partners
+        self.mind.note(beliefs.facts, beliefs.time, None if has_waited else worked)
         if reason := self._setbacks.note(decision, outcome, self._beliefs.facts, beliefs.facts):
             self._give_up(self._needing(decision.arguments[:1], beliefs), reason)
 
@@ -146,7 +163,7 @@ class Executive:
         for item, reason in beliefs.lost:
             self._give_up(self._about({item}, beliefs), reason)
         for each in beliefs.open_requests if self._heeds_deadlines else ():
-            if _due(each) <= beliefs.time:
+            if each.due <= beliefs.time:
                 self._give_up({(each.id, each.item)}, _too_late(each, beliefs.time))
         if reason := self._setbacks.despair:
             self._give_up(self._work, reason)
@@ -156,29 +173,9 @@ class Executive:
         return [each for each in requests if each.within and (each.id, each.item) in self._work]
 
     def _facts_to_act_on(self) -> frozenset[Ground]:
-        """Work that was given up is left out, but an item in the hand must still go somewhere."""
-        beliefs, briefing = self._beliefs, self._briefing
-        firsts = {(each.id, each.item) for each in _next_in_line(beliefs).values()}
+        firsts = {(each.id, each.item) for each in _next_in_line(self._beliefs).values()}
         dropped = {task[1] for task in self.given_up if not task[0] or task in firsts}
-        facts = {
-            fact
-            for fact in beliefs.facts
-            if not (fact.name.startswith(("goal_", "need_")) and fact.objects[0] in dropped)
-        }
-        wanted = {fact.objects[0] for fact in facts if fact.name.startswith("goal_object_")}
-        for item in {fact.objects[1] for fact in facts if fact.name == "holding"} - wanted:
-            places = [
-                each for each in briefing.tables if beliefs.hold("robot_at", briefing.robot, each)
-            ]
-            places += sorted(
-                briefing.tables, key=lambda each: briefing.tables[each].stand.distance(beliefs.pose)
-            )
-            for place in [*places, *beliefs.people()]:
-                if self._setbacks.can_leave(item, place):
-                    goal = "goal_object_at" if place in briefing.tables else "goal_object_with"
-                    facts.add(Ground(goal, (item, place)))
-                    break
-        return frozenset(facts)
+        return agenda(self._beliefs, self._briefing, dropped, self._setbacks.can_leave)
 
     def _is_allowed(self, action: Ground) -> bool:
         if action == NOTHING:  # waiting serves nobody who is already waiting
@@ -209,6 +206,6 @@ class Executive:
 
 
 def _too_late(request: Request, now: float) -> str:
-    if _due(request) <= now:
+    if request.due <= now:
         return f"its deadline of {request.within:g} s has passed"
-    return f"it cannot be delivered in the {_due(request) - now:.0f} s that are left"
+    return f"it cannot be delivered in the {request.due - now:.0f} s that are left"

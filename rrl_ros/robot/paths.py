@@ -11,6 +11,7 @@ from rrl_ros.robot.tiago import BASE_RADIUS
 
 NARROWEST = BASE_RADIUS + 0.04
 """The least clearance that the centre of the base may have."""
+STANDING_ROOM = NARROWEST + 0.03
 COMFORTABLE = BASE_RADIUS + 0.35
 SPACING = 0.05
 

@@ -1,6 +1,7 @@
 """Turns sensor readings into facts."""
 
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.assignment import LEASE, Assignment
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.evidence import Steady
 from rrl_ros.robot.geometry import wrap
@@ -26,6 +27,25 @@ class Perception:
         self._tracker = Tracker(briefing, self.memory)
         self._here, self._localised = Steady[str](), Steady[bool]()
         self._trusted_at = 0.0
+        self._assignment = Assignment()
+
+    def hear(self, assignment: Assignment) -> None:
+        """It takes the fleet's word for what it has not seen itself, or not as lately."""
+        before, self._assignment, items = self._assignment, assignment, self.memory.items
+        for person in assignment.people:
+            if person.name not in self.memory.seen and person not in before.people:
+                self._tracker.hear_of(person)
+        for item in {each.item for each in {*assignment.orders.known} - {*before.orders.known}}:
+            if assignment.source and assignment.moved_at > items.found_at.get(item, 0.0):
+                items.find(item, assignment.source, assignment.moved_at)
+                self.memory.seen.pop(item, None)
+
+    def orders(self, time: float) -> Requests:
+        """The fleet's. Once they lapse, it keeps only to an item that it has begun on."""
+        orders = self._assignment.orders
+        if time < self._assignment.time + LEASE or self._tracker.held:
+            return orders
+        return Requests(known=tuple(each for each in orders.known if each in self.memory.served))
 
     def update(self, reading: Reading, requests: Requests) -> Beliefs:
         memory, items = self.memory, self.memory.items
@@ -46,13 +66,16 @@ class Perception:
             served=tuple(each for each in requests.known if each in memory.served),
             lost=tuple((item, items.why_lost(item)) for item in items.lost_at if item in latest),
             pose=reading.pose,
+            berth=self._assignment.berth if {*requests.known} - memory.served else None,
         )
 
     def _locate(self, reading: Reading) -> str:
-        pose = reading.pose
+        pose, surfaces, berth = reading.pose, self._tracker.surfaces, self._assignment.berth
+        if berth and berth.place in surfaces:
+            surfaces = surfaces | {berth.place: berth.at(surfaces[berth.place])}
         offsets = {
             name: pose.distance(stand) + 0.5 * abs(wrap(pose.yaw - stand.yaw))
-            for name, (_, stand) in self._tracker.surfaces.items()
+            for name, (_, stand) in surfaces.items()
         } | {self._briefing.robot: _AT_A_PLACE}
         if self._here.value not in offsets:  # that person has left
             self._here.value = None

@@ -1,7 +1,7 @@
 """What passes between a robot and its world, whichever simulator that is."""
 
 from dataclasses import dataclass, field
-from math import radians
+from math import inf, radians
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,12 @@ class Request(NamedTuple):
     to: str
     known_since: float
     within: float | None = None
+    together: bool = False
+    """With the other items of this id."""
+
+    @property
+    def due(self) -> float:
+        return self.known_since + (self.within or inf)
 
 
 class Requests(NamedTuple):

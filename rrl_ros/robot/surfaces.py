@@ -1,6 +1,7 @@
 """Where items rest: on a table, or on the tray that a person holds."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -52,3 +53,13 @@ def tray_surface(pose: Pose, distance: float = STAND_DISTANCES[0]) -> Surface:
 def stands_before(person: Pose) -> list[Surface]:
     """The tray from each distance, best first."""
     return [tray_surface(person, distance) for distance in STAND_DISTANCES]
+
+
+def stands_around(box: Box) -> Iterator[Surface]:
+    for quarter in range(4):
+        depth, span = (box.width, box.length) if quarter % 2 else (box.length, box.width)
+        side = box.pose.then(Pose(yaw=quarter * math.pi / 2))
+        steps = int(max(span / 2 - 0.1, 0) / 0.1)
+        for distance in STAND_DISTANCES:
+            for along in range(-steps, steps + 1):
+                yield Surface(box, side.then(Pose(depth / 2 + distance, 0.1 * along, math.pi)))

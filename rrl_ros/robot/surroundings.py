@@ -1,6 +1,7 @@
 """What is in the robot's way, beyond the map: people, and whatever the laser has met."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -21,6 +22,7 @@ _BEAM = math.radians(3)
 _GRAIN = 0.04
 _SLACK = 0.12
 _AT_THEIR_FEET = 0.4
+_A_ROBOT = 0.55
 _MEMORY = 120.0
 """Seconds after which a point that has been out of sight is forgotten."""
 _WARINESS = 2.0
@@ -39,7 +41,8 @@ class Surroundings:
         self._litter: list[tuple[float, float]] = []
         self._points, self._met_at, self._time = np.zeros((0, 2)), np.zeros(0), 0.0
 
-    def update(self, reading: Reading, beliefs: Beliefs) -> None:
+    def update(self, reading: Reading, beliefs: Beliefs, robots: Sequence[Pose] = ()) -> None:
+        """What the laser meets of `robots` is left out: they say themselves where they are."""
         self._time, self._reading, self._poses = reading.time, reading, beliefs.people()
         self._doubt(self._doubted)
         self._litter = [item.pose[:2] for item in beliefs.fallen().values()]
@@ -55,6 +58,9 @@ class Surroundings:
             if len(points) and box.pose.distance(reading.pose) < _RANGE + 1:
                 unexplained = box.distance(points) > _SLACK
                 points, met_at = points[unexplained], met_at[unexplained]
+        for robot in robots:
+            unexplained = np.hypot(*(points - robot[:2]).T) > _A_ROBOT
+            points, met_at = points[unexplained], met_at[unexplained]
         _, newest = np.unique(np.rint(points / _GRAIN) @ (1, 1j), return_index=True)
         self._points, self._met_at = points[newest], met_at[newest]
 

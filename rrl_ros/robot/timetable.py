@@ -1,6 +1,6 @@
 """What the durations of a service robot's actions are estimated from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from rrl_ros.learning.timed.durations import Guess
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.distances import Distances
+from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.surfaces import tray_surface
 
@@ -43,7 +44,7 @@ def withdrawing(site: Site, place: str) -> float:
 
 class Mileage:
     def __init__(self, site: Site) -> None:
-        self._briefing, self._distances = site.briefing, Distances(site)
+        self._briefing, self.distances = site.briefing, Distances(site)
 
     def follow(self, actions: Sequence[Ground], waypoints: Sequence[str]) -> None:
         """Call with each new problem."""
@@ -51,18 +52,21 @@ class Mileage:
         self._moves = np.flatnonzero([each.name == "move" for each in actions])
 
     def __call__(self, beliefs: Beliefs) -> Floats:
-        """The length of each action's path. Someone not yet found may well be near."""
-        briefing, waypoints = self._briefing, self._waypoints
-        stands = {name: table.stand for name, table in briefing.tables.items()}
-        stands |= {name: tray_surface(pose).stand for name, pose in beliefs.people().items()}
+        """The length of each action's path."""
+        briefing, metres = self._briefing, np.zeros(self._size)
         is_between = beliefs.hold("robot_at", briefing.robot, briefing.robot)
-        stands[briefing.robot] = beliefs.pose if is_between else briefing.start
-        known = [place for place, name in enumerate(waypoints) if name in stands]
-        measured = self._distances.among(
-            {waypoints[each]: stands[waypoints[each]] for each in known}
-        )
-        lengths = np.full((len(waypoints),) * 2, measured.mean() / 2)
-        lengths[np.ix_(known, known)] = measured
-        metres = np.zeros(self._size)
-        metres[self._moves] = lengths.ravel()
+        own = {briefing.robot: beliefs.pose if is_between else briefing.start}
+        metres[self._moves] = self.among(self._waypoints, self.stands(beliefs) | own).ravel()
         return metres
+
+    def stands(self, beliefs: Beliefs) -> dict[str, Pose]:
+        stands = {name: table.stand for name, table in self._briefing.tables.items()}
+        return stands | {name: tray_surface(pose).stand for name, pose in beliefs.people().items()}
+
+    def among(self, places: Sequence[str], stands: Mapping[str, Pose]) -> Floats:
+        """From each to each. Someone not yet found may well be near."""
+        known = [number for number, name in enumerate(places) if name in stands]
+        measured = self.distances.among({places[each]: stands[places[each]] for each in known})
+        lengths = np.full((len(places),) * 2, measured.mean() / 2)
+        lengths[np.ix_(known, known)] = measured
+        return lengths

@@ -70,6 +70,10 @@ class Tracker:
             reading.time,
         )
 
+    def hear_of(self, person: Thing) -> None:
+        self._seen[person.name] = person
+        self._note_tray(person)
+
     def _note_tray(self, thing: Thing) -> None:
         if thing.sort == Sort.PERSON:
             self._memory.met.add(thing.name)

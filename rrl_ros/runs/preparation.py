@@ -20,8 +20,18 @@ from rrl_ros.learning.storage import load
 from rrl_ros.learning.training import Progress
 from rrl_ros.rddl.writer import instance_text
 from rrl_ros.runs.default_policy import cached_folder, train_default_policy
-from rrl_ros.runs.processes import Localiser, Navigation, Process, Roster, RunOptions, Sensors, Sim
-from rrl_ros.runs.warming import warm_up
+from rrl_ros.runs.processes import (
+    FLEET,
+    FLEET_LIMIT,
+    Localiser,
+    Navigation,
+    Process,
+    Roster,
+    RunOptions,
+    Sensors,
+    Sim,
+)
+from rrl_ros.runs.warming import warm_up, warm_up_fleet
 from rrl_ros.scenario.referee import RESULT
 from rrl_ros.scenario.scenario import Scenario, read_scenario
 from rrl_ros.scenario.sdf.world import write_world
@@ -29,7 +39,7 @@ from rrl_ros.scenario.sdf.world import write_world
 Training = Callable[[Progress], None]
 Overseer = Callable[[Training], None]
 """Runs a training, and may show its progress."""
-_KEPT_OVER_RESTARTS = ("memory", "place", "ledger")
+_KEPT_OVER_RESTARTS = ("memory", "place", "ledger", "commons")
 
 
 def _unwatched(training: Training) -> None:
@@ -44,7 +54,7 @@ def prepare(
     """
     scenario = None
     if not is_job(file):
-        scenario = read_scenario(file, to_run=True)
+        scenario = read_scenario(file)
     elif options.sim != Sim.NONE or options.job not in (None, file):
         cause = "this is a job: run it with --sim none, or give a scenario and then --job"
         raise InputError(cause, Location(file))
@@ -53,20 +63,29 @@ def prepare(
     else:
         options = replace(options, job=file)
     _check_machine(options)
+    if is_fleet := bool(scenario and scenario.is_fleet):
+        assert scenario
+        _check_fleet(file, scenario, options)
+        options = replace(options, namespace=FLEET)
     roster = Roster(folder.resolve(), scenario.site.briefing.robot if scenario else None, options)
     if options.job:
         deciding = _prepare_job(options.job, roster, options, oversee)
     else:
         assert scenario
         policy = _policy(options, cached_folder(), partial(oversee, train_default_policy))
-        deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
+        if is_fleet:
+            warm_up_fleet(scenario, policy, options)
+            deciding = roster.fleet([*scenario.truth.robots], policy)
+        else:
+            deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
     folder.mkdir(parents=True, exist_ok=True)
-    for left_over in (RESULT, JOB_RESULT, *(f"site/{each}.json" for each in _KEPT_OVER_RESTARTS)):
-        (folder / left_over).unlink(missing_ok=True)
+    for left_over in (RESULT, JOB_RESULT, *(f"site*/{each}.json" for each in _KEPT_OVER_RESTARTS)):
+        for each in folder.glob(left_over):
+            each.unlink()
     if not scenario:
         return deciding
     _write(scenario, folder, options)
-    return [*roster.world(), *roster.robot(), *deciding]
+    return [*roster.world(), *([] if is_fleet else roster.robot()), *deciding]
 
 
 def _policy(options: RunOptions, cached: Path, train: Callable[[], None]) -> Path:
@@ -103,6 +122,24 @@ def _write(scenario: Scenario, folder: Path, options: RunOptions) -> None:
         filmed=options.video is not None,
         rendered=options.sensors == Sensors.RENDERED,
     )
+
+
+def _check_fleet(file: Path, scenario: Scenario, options: RunOptions) -> None:
+    for_one = {
+        "--sim none": options.sim == Sim.NONE,
+        "--sensors rendered": options.sensors == Sensors.RENDERED,
+        "--job": options.job,
+        "--localiser outside": options.localiser != Localiser.OWN,
+        "--navigation nav2": options.navigation != Navigation.OWN,
+        "--namespace": options.namespace,
+        "RViz": options.rviz,
+    }
+    count = len(scenario.truth.robots)
+    for option in filter(for_one.get, for_one):
+        raise InputError(f"{option} is for one robot, and this has {count}", Location(file))
+    if count > FLEET_LIMIT:
+        cause = f"a run has at most {FLEET_LIMIT} robots, and this has {count}"
+        raise InputError(cause, Location(file))
 
 
 def _is_installed(package: str, module: str) -> bool:

@@ -1,9 +1,10 @@
 """The one list of a run's processes, which `rrl run` and `ros2 launch` both start."""
 
+import json
 import re
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,10 @@ from typing import NamedTuple
 from rrl_ros.files import bundled
 
 RESPAWN_LIMIT = 5
+FLEET = "fleet"
+"""The namespace of what its robots have in common."""
+FLEET_LIMIT = 8
+"""For one run: config/fastdds_loopback.xml lets 32 processes find each other."""
 
 
 class Sim(StrEnum):
@@ -32,6 +37,11 @@ class Localiser(StrEnum):
 class Navigation(StrEnum):
     OWN = "own"
     NAV2 = "nav2"
+
+
+class Coordination(StrEnum):
+    AUCTION = "auction"
+    PLANNER = "planner"
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,7 @@ class RunOptions:
     use_sim_time: bool | None = None
     """By default, whether one of our simulators runs."""
     rviz: bool = False
+    coordination: Coordination = Coordination.AUCTION
 
 
 def default_sensors(sim: Sim) -> Sensors:
@@ -74,10 +85,20 @@ class Process(NamedTuple):
     """Its exit ends the run. The others are started again, up to RESPAWN_LIMIT times."""
     narrates: bool = False
     """Its standard output is for the user."""
+    robot: str = ""
+    """In a fleet, whose it is."""
 
 
 def namespace_for(robot: str) -> str:
     return robot if re.fullmatch(r"[A-Za-z]+[0-9]*(_[A-Za-z0-9]+)*", robot) else "robot"
+
+
+def namespaces_for(robots: Sequence[str]) -> dict[str, str]:
+    """In a fleet. No name that is kept has an underscore at its end."""
+    return {
+        name: name if namespace_for(name) == name != FLEET else f"robot_{number}_"
+        for number, name in enumerate(robots, 1)
+    }
 
 
 class Roster:
@@ -136,6 +157,30 @@ class Roster:
             Process("action_servers", servers, fatal=False),
             *[Process("rviz", rviz + self._ros_arguments(reads_clock=True), True)] * options.rviz,
         ]
+
+    def fleet(self, robots: Sequence[str], policy: Path) -> list[Process]:
+        options, site = self._options, self._site
+        settings = {"coordination": options.coordination, "seed": options.seed}
+        module = self._node(
+            "multi_agent", site, robots=json.dumps(robots), stay=options.stay or None, **settings
+        )
+        found = [
+            Process("desk", self._node("desk", site), fatal=False),
+            Process("multi_agent", module, fatal=False, narrates=True),
+        ]
+        for number, (robot, namespace) in enumerate(namespaces_for(robots).items()):
+            memory = options.memory and options.memory / namespace
+            own = Roster(self._folder, None, replace(options, namespace=namespace, memory=memory))
+            for node, more in (
+                ("perception", {"sensors": options.sensors}),
+                ("action_servers", {}),
+                ("single_agent", own._thinking(policy)),
+            ):
+                command = own._node(node, self._folder / f"site-{number}", in_fleet=True, **more)
+                found.append(
+                    Process(f"{namespace}.{node}", command, False, node == "single_agent", robot)
+                )
+        return found
 
     def _thinking(self, policy: Path) -> dict[str, object]:
         options = self._options

@@ -104,6 +104,8 @@ class Supervisor:
 
     def check(self, is_over: Callable[[], bool] = lambda: False) -> None:
         for name, child in list(self.running.items()):
+            if name not in self.running:  # its robot has just been killed
+                continue
             status = child.poll()
             if child.stdout:
                 text = self._unfinished_lines[name] + (child.stdout.read() or b"")
@@ -123,9 +125,24 @@ class Supervisor:
         _, is_fault, fault = line.partition(ANNOUNCEMENT)
         if is_fault and process.name.endswith("_simulator"):
             self._say(line)
-            kind, _, victim = fault.partition(" ")
-            if kind == "kill" and victim in self.running:
-                self.running[victim].kill()
+            if fault.startswith("kill "):
+                self._kill(fault.removeprefix("kill "))
+            elif fault.startswith("end of kill "):
+                self._revive(fault.removeprefix("end of kill "))
+
+    def _kill(self, victim: str) -> None:
+        """A node is restarted. A robot's nodes stay down."""
+        for name, child in list(self.running.items()):
+            if self._processes[name].robot == victim:
+                with self.running.pop(name):
+                    child.kill()
+            elif name.rpartition(".")[2] == victim:
+                child.kill()
+
+    def _revive(self, robot: str) -> None:
+        for name, process in self._processes.items():
+            if process.robot == robot and name not in self.running:
+                self._start(process)
 
     def _on_death(self, process: Process, status: int) -> None:
         death = f"{process.name} exited with status {status}"

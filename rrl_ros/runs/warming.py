@@ -1,7 +1,13 @@
 """Has a robot make its first decision before its process starts."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from rrl_ros.coordination.market import Bid, Goal, new_market
+from rrl_ros.coordination.methods import while_working
+from rrl_ros.coordination.rota import new_rota
 from rrl_ros.learning.storage import load
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.executive import Executive
@@ -24,3 +30,10 @@ def warm_up(scenario: Scenario, policy: Path, options: RunOptions) -> bool:
     is_open_ended = options.stay or options.sim == Sim.NONE
     is_possible = is_open_ended or any(wish.within for wish in scenario.truth.wishes)
     return is_possible and executive.mind.expect_deadlines()
+
+
+def warm_up_fleet(scenario: Scenario, policy: Path, options: RunOptions) -> None:
+    warm_up(scenario, policy, replace(options, search_time=options.search_time or 0, memory=None))
+    lots, bid = [(Goal("1", "item", "here", "here"),)], Bid(0, 0.0, np.ones((1, 1)), np.ones(1))
+    market = new_market(["here"], lots, [bid])
+    while_working(options.coordination, 0)(market, new_rota(market))

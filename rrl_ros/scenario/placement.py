@@ -1,7 +1,6 @@
 """Checks that everything has room, and works out where the robot stands and people face."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -15,11 +14,12 @@ from rrl_ros.kernels import Flags, Floats
 from rrl_ros.robot.arm_planning import TUCKED, Workspace
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
-from rrl_ros.robot.paths import COMFORTABLE, NARROWEST, reachable
+from rrl_ros.robot.paths import COMFORTABLE, NARROWEST, STANDING_ROOM, reachable
 from rrl_ros.robot.surfaces import (
     STAND_DISTANCES,
     Surface,
     person_boxes,
+    stands_around,
     stands_before,
     tray_surface,
 )
@@ -27,7 +27,6 @@ from rrl_ros.robot.tiago import BASE_RADIUS
 from rrl_ros.scenario.overlaps import conflict_with_map, core
 from rrl_ros.scenario.schema import Placed, ScenarioFile
 
-_STANDING_ROOM = NARROWEST + 0.03
 _FACINGS = np.linspace(-math.pi, math.pi, 24, endpoint=False).tolist()
 _TRIES = 12
 _PARKING_ERRORS = (Pose(-0.03, 0.015), Pose(0.0, -0.015))
@@ -67,7 +66,7 @@ class _Layout:
         return [
             each
             for each in surfaces
-            if self.room_at(each.stand) >= _STANDING_ROOM
+            if self.room_at(each.stand) >= STANDING_ROOM
             and self.driveable[tuple(self.floor.nearest_cells(each.stand[:2]))]
         ]
 
@@ -110,7 +109,7 @@ class Placement:
         for name in spec.people:
             self._place_person(name)
         for name, table in spec.tables.items():
-            self._choose("tables", name, sorted(_stands_around(table.box), key=self._discomfort))
+            self._choose("tables", name, sorted(stands_around(table.box), key=self._discomfort))
         for name, pose in self.people.items():
             self._choose("people", name, stands_before(pose))
 
@@ -224,13 +223,3 @@ class Placement:
         why = "too high, too small, or too hemmed in" if section == "tables" else "too hemmed in"
         cause = f"may have to hold {wanted} items, but the arm can reach only {most} spots there"
         raise self._refusal(section, name, cause if most else f"is out of the arm's reach: {why}")
-
-
-def _stands_around(box: Box) -> Iterator[Surface]:
-    for quarter in range(4):
-        depth, span = (box.width, box.length) if quarter % 2 else (box.length, box.width)
-        side = box.pose.then(Pose(yaw=quarter * math.pi / 2))
-        steps = int(max(span / 2 - 0.1, 0) / 0.1)
-        for distance in STAND_DISTANCES:
-            for along in range(-steps, steps + 1):
-                yield Surface(box, side.then(Pose(depth / 2 + distance, 0.1 * along, math.pi)))

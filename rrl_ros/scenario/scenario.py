@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from rrl_ros.scenario.faults import Fault, lay_out_faults
 from rrl_ros.scenario.maps import beside, open_floor, read_map
 from rrl_ros.scenario.overlaps import without_specks_under
 from rrl_ros.scenario.placement import Placement
-from rrl_ros.scenario.schema import ScenarioFile
+from rrl_ros.scenario.schema import NODES, ScenarioFile
 
 
 class Wish(NamedTuple):
@@ -64,6 +64,10 @@ class Scenario:
     truth: Truth
 
     @property
+    def is_fleet(self) -> bool:
+        return len(self.truth.robots) > 1
+
+    @property
     def surfaces(self) -> dict[str, Surface]:
         return self.surfaces_with(())
 
@@ -94,8 +98,15 @@ class Scenario:
         tables, people = list(briefing.tables), list(self.truth.people)
         return job(briefing.robot, tables, people, briefing.items, errands)
 
+    def site_of(self, robot: str) -> Site:
+        briefing = replace(self.site.briefing, robot=robot, **self.truth.robots[robot]._asdict())
+        return replace(self.site, briefing=briefing)
+
     def save(self, folder: Path) -> None:
+        """In a fleet, each robot has a folder of its own beside the common one."""
         self.site.save(folder / "site")
+        for number, robot in enumerate(self.truth.robots if self.is_fleet else ()):
+            self.site_of(robot).save(folder / f"site-{number}")
         (folder / "truth.json").write_bytes(TypeAdapter(Truth).dump_json(self.truth))
 
 
@@ -104,13 +115,12 @@ def load_scenario(folder: Path) -> Scenario:
     return Scenario(load_site(folder / "site"), truth)
 
 
-def read_scenario(path: Path, *, to_run: bool = False) -> Scenario:
-    """Refuses a fleet only if it is `to_run`; otherwise the site is that of the first robot."""
+def read_scenario(path: Path) -> Scenario:
+    """The site is that of the first robot."""
     document = Document(path)
     spec = document.read(ScenarioFile)
     _check_names(spec, document)
-    if to_run:
-        _check_runnable(spec, document)
+    _check_faults(spec, document)
     wishes = _wishes(spec, document)
     floor = _floor(spec, document)
     brought = {*spec.items.items(), *((wish.item, wish.to) for wish in wishes)}
@@ -211,10 +221,19 @@ def _check_names(spec: ScenarioFile, document: Document) -> None:
             require(fault.to, places, "table or person", "faults", number, "to")
 
 
-def _check_runnable(spec: ScenarioFile, document: Document) -> None:
-    if len(spec.robots) > 1:
-        cause = f"only one robot can be run, and this has {len(spec.robots)}"
-        raise InputError(cause, document.at("robots"))
+def _check_faults(spec: ScenarioFile, document: Document) -> None:
+    is_fleet = len(spec.robots) > 1
+    victims = [*NODES, *("multi_agent", *spec.robots) * is_fleet]
+    for number, fault in enumerate(spec.faults):
+        cause = ""
+        if is_fleet and fault.kind not in ("kill", "miss"):
+            cause = f"'{fault.kind}' is for one robot; a fleet takes 'kill' and 'miss'"
+        elif fault.kill and fault.kill not in victims:
+            cause = f"what can be killed is one of {', '.join(victims)}"
+        elif fault.kill and fault.until and fault.kill not in spec.robots:
+            cause = "'until' does not go with 'kill' of a node, which is restarted at once"
+        if cause:
+            raise InputError(cause, document.at("faults", number, fault.kind))
 
 
 def _wishes(spec: ScenarioFile, document: Document) -> list[Wish]:

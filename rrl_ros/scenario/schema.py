@@ -21,6 +21,7 @@ from rrl_ros.robot.tiago import SPEED_RANGE
 ITEM_LIMIT = 200
 PLACE_LIMIT = 200
 FAULT_LIMIT = 200
+NODES = ("action_servers", "perception", "single_agent", "desk")
 
 
 def _printable(name: str) -> str:
@@ -103,7 +104,7 @@ class Order(Strict):
 
 _OPTIONS = {
     "miss": ("chance", "until"), "drop": ("after",), "move": ("to",), "walk": ("to",),
-    "obstacle": ("size", "until"), "kidnap": ("to",), "silence": ("until",), "kill": (),
+    "obstacle": ("size", "until"), "kidnap": ("to",), "silence": ("until",), "kill": ("until",),
 }  # fmt: skip
 """Each kind of fault, and the keys beside `at` that go with it."""
 
@@ -118,7 +119,7 @@ class Mishap(Strict):
     obstacle: Placed | None = None
     kidnap: Name | None = None
     silence: Literal["camera", "laser", "joints"] | None = None
-    kill: Literal["action_servers", "perception", "single_agent", "desk"] | None = None
+    kill: Name | None = None
     at: Seconds = 0.0
     until: Seconds | None = None
     chance: Share | None = None

@@ -5,14 +5,15 @@ import math
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from rrl_ros.files import write_atomically
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.geometry import Pose
-from rrl_ros.scenario.referee import Snapshot
+from rrl_ros.robot.lettering import font
 from rrl_ros.scenario.scenario import Scenario
 from rrl_ros.scenario.sdf.world import FILM_FIELD, FILM_SIZE
+from rrl_ros.scenario.snapshot import Snapshot
 
 FRAME_LIMIT = 2000
 _SECONDS_PER_FRAME = 0.7
@@ -75,12 +76,12 @@ class Film:
 
     def add(self, picture: Image.Image, seconds: float) -> None:
         frame = picture.resize(_SIZE, Image.Resampling.LANCZOS)
-        draw, font = ImageDraw.Draw(frame), ImageFont.load_default(19)
+        draw, letters = ImageDraw.Draw(frame), font(18)
         width, height = _SIZE
         draw.rectangle((0, height - 34, width, height), fill="#20242b")
         caption = f"{self._scenario.site.briefing.robot}: {self._shown}"
-        draw.text((14, height - 17), caption, "white", font, anchor="lm")
-        draw.text((width - 14, height - 17), f"{seconds:.0f} s", "#f58220", font, anchor="rm")
+        draw.text((14, height - 17), caption, "white", letters, anchor="lm")
+        draw.text((width - 14, height - 17), f"{seconds:.0f} s", "#f58220", letters, anchor="rm")
         self._frames.append(frame)
 
     def save(self, path: Path) -> None:

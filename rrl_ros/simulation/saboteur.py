@@ -11,8 +11,8 @@ from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
 from rrl_ros.robot.surfaces import person_boxes, tray_surface
 from rrl_ros.robot.tiago import BASE_RADIUS, ITEM_SIZE, REACH
 from rrl_ros.scenario.faults import ANNOUNCEMENT, Fault
-from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.scenario import Scenario
+from rrl_ros.scenario.snapshot import Snapshot
 
 _BERTH = 1.0
 """Nothing appears closer than this to the middle of the robot, which needs room to brake."""
@@ -71,7 +71,9 @@ class Saboteur:
                 self._place(
                     thing._replace(pose=self._scenario.site.floor.origin.then(_OFF_THE_MAP))
                 )
-            _announce(now.time, f"end of {fault.kind}")
+            _announce(
+                now.time, f"end of {fault.kind}" + f" {fault.subject}" * (fault.kind == "kill")
+            )
         for fault in self._pending:
             if fault.at > now.time:
                 return
@@ -105,7 +107,7 @@ class Saboteur:
                     return False
                 self._bring(Thing(Sort.OBSTACLE, fault.subject, fault.pose))
                 self._lasting.append(fault)
-            case "silence":
+            case "silence" | "kill":
                 self._lasting.append(fault)
         return True
 

@@ -1,19 +1,22 @@
 """Ideal sensors: a logical camera, a laser, and a noisy estimate of the pose."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from rrl_ros.robot.geometry import Pose, Sort, Thing, wrap
+from rrl_ros.robot.geometry import Box, Pose, Sort, Thing, wrap
 from rrl_ros.robot.kinematics import camera_position, in_frame
 from rrl_ros.robot.senses import Reading
 from rrl_ros.robot.surfaces import PERSON_HEIGHT, person_boxes
-from rrl_ros.robot.tiago import CAMERA_RANGE, HEAD, TICK
-from rrl_ros.scenario.referee import Snapshot
+from rrl_ros.robot.tiago import BASE_HEIGHT, CAMERA_RANGE, HEAD, TICK
 from rrl_ros.scenario.scenario import Scenario
+from rrl_ros.scenario.snapshot import Snapshot
 from rrl_ros.simulation.laser import scan
 
 ITEM_RANGE = 3.0
+_BASE_SIDE = 0.48
+"""Of the square that stands for another robot's round base."""
 
 LOST_SPREAD, BEST_SPREAD = 0.4, 0.008
 """Standard deviations of the position, in metres."""
@@ -58,10 +61,10 @@ class PoseEstimate:
 
 
 class Sensors:
-    def __init__(self, scenario: Scenario, seed: int) -> None:
+    def __init__(self, scenario: Scenario, seed: int | Sequence[int], robot: str) -> None:
         self._scenario, self._floor = scenario, scenario.site.floor
         self._random = np.random.default_rng(seed)
-        self.estimate = PoseEstimate(scenario.site.briefing.start, self._random)
+        self.estimate = PoseEstimate(scenario.truth.robots[robot].start, self._random)
 
     def read(self, now: Snapshot) -> Reading:
         pose = self.estimate.update(now.robot)
@@ -71,6 +74,7 @@ class Sensors:
         # The laser is at the height of an ankle, and passes under a tray.
         boxes = [person_boxes(each)[0] for each in people.values()]
         boxes += self._scenario.obstacles_with(now.others)
+        boxes += [Box(each.pose, _BASE_SIDE, _BASE_SIDE, BASE_HEIGHT) for each in now.peers]
         obstacles = scan(self._scenario.site, now.robot, boxes, self._random)
         return Reading(now.time, pose, spread, now.joints, things, obstacles)
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -83,3 +85,13 @@ def test_each_request_ends_exactly_once_whatever_happens(events):
     accounted = [*desk.ledger.open, *(each.request for each in desk.ledger.endings)]
     assert sorted(each.id for each in accounted) == sorted({each.id for each in added})
     assert len(accounted) == len(added)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("countr", "counter"), ("Ben", "ben"), ("chloé", "chloe")]
+)
+def test_with_no_roster_a_slip_is_refused_and_a_stranger_is_not(typed, meant):
+    desk = Desk(replace(BRIEFING, roster=False))
+    with pytest.raises(InputError, match=f"did you mean '{meant}'"):
+        desk.add("mug", typed)
+    assert desk.add("mug", "dmitri").to == "dmitri"

@@ -68,3 +68,13 @@ def test_a_cancelled_item_is_put_down_and_can_be_asked_for_again(tmp_path, polic
     run.desk.add("mug", "shelf")
     work_until("object_at", "mug", "shelf")
     assert [each.fate for each in run.desk.ledger.endings] == [Fate.CANCELLED, Fate.SERVED]
+
+
+def test_it_goes_straight_to_look_at_an_item_that_should_be_in_place(tmp_path, policy):
+    run = rehearsal(tmp_path, {"bring": "pen", "to": "far", "at": 70})
+    executive = Executive(run.site, policy)
+    while not run.desk.ledger.endings:
+        run.step(executive)
+    run.step(executive)
+    assert {did for _, did, _ in run.log if did.startswith("move")} == {"move to far"}
+    assert (run.desk.ledger.endings[0].fate, run.world.now.held) == (Fate.SERVED, None)

@@ -34,7 +34,7 @@ def read(tmp_path):
         (path := tmp_path / "scenario.yaml").write_bytes(
             content.encode() if isinstance(content, str) else content
         )
-        return read_scenario(path, to_run=True)
+        return read_scenario(path)
 
     return read
 
@@ -55,7 +55,6 @@ def read(tmp_path):
         ("[3, 2]", "[1, 3]", 7, "person 'ana' overlaps 'desk'"),
         ("[1, 1, 0]", "[3.8, 1, 0]", 3, "robot 'tiago' is too close to a wall"),
         ("[1, 1, 0]}", "[1, 1, 0], sped: 1}", 3, "unknown key 'sped'; did you mean 'speed'?"),
-        ("tables:", "  second: [2, 1]\ntables:", 2, "only one robot"),
         ("mug: desk", "mug: dsek", 9, "no table or person called 'dsek'; did you mean 'desk'?"),
         ("mug: desk", "mug: desk\n  mug: ana", 10, "'mug' is given twice"),
         ("mug: desk", "ana: desk", 9, "already used under 'people'"),
@@ -103,7 +102,7 @@ def test_a_refusal_names_the_line_the_thing_and_the_cause(read, right, wrong, li
         ("{kidnap: tiago, to: [2, 1, 90]}", "90 degrees is 1.57"),
         ("{silence: sonar}", "should be 'camera', 'laser' or 'joints'"),
         ("{silence: laser, at: 9, until: 4}", "'until' must be later than 'at'"),
-        ("{kill: referee}", "should be 'action_servers', 'perception'"),
+        ("{kill: referee}", "one of action_servers, perception"),
     ],
 )
 def test_a_fault_that_cannot_happen_is_refused_at_its_line(read, fault, cause):

@@ -6,8 +6,9 @@ from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.senses import Request, Requests
 from rrl_ros.robot.tiago import HOME
-from rrl_ros.scenario.referee import Referee, Snapshot
+from rrl_ros.scenario.referee import Referee
 from rrl_ros.scenario.scenario import read_scenario
+from rrl_ros.scenario.snapshot import Snapshot
 
 
 @pytest.fixture(scope="module")

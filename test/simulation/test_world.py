@@ -10,8 +10,8 @@ from rrl_ros.robot.geometry import Pose, Sort
 from rrl_ros.robot.skills import handling
 from rrl_ros.robot.surfaces import person_boxes
 from rrl_ros.robot.tiago import HOME
-from rrl_ros.scenario.referee import Snapshot
 from rrl_ros.scenario.scenario import read_scenario
+from rrl_ros.scenario.snapshot import Snapshot
 from rrl_ros.simulation.sensors import Sensors
 
 
@@ -31,13 +31,15 @@ def flat():
     ids=["ahead", "behind", "through a wall", "close beside"],
 )
 def test_the_camera_sees_only_what_is_in_view(flat, robot, noticed):
-    reading = Sensors(flat, seed=0).read(Snapshot(0, robot, HOME, [], None))
+    reading = Sensors(flat, 0, "tiago").read(Snapshot(0, robot, HOME, [], None))
     assert [(thing.sort, thing.name) for thing in reading.things] == noticed
 
 
 def test_the_laser_meets_the_near_side_of_someone_unless_a_wall_is_between(flat):
     def hits(robot):
-        return robot.carry(Sensors(flat, 0).read(Snapshot(0, robot, HOME, [], None)).obstacles)
+        return robot.carry(
+            Sensors(flat, 0, "tiago").read(Snapshot(0, robot, HOME, [], None)).obstacles
+        )
 
     body, _ = person_boxes(flat.truth.people["ben"])
     points = hits(Pose(6.6, 0.8, math.pi))
@@ -49,16 +51,16 @@ def test_the_laser_meets_the_near_side_of_someone_unless_a_wall_is_between(flat)
 
 def test_nobody_is_heard_from_afar(flat):
     world = Rehearsal(flat).world
-    assert not world.talk("ana")
+    assert not world.talk(world.robots[0], "ana")
     assert world.requests == (("ana",), ())
 
 
 def test_the_base_stops_when_commands_do(flat):
     world = Rehearsal(flat).world
-    world.drives.drive(0.0, 5.0, 0.0)
+    world.robots[0].drives.drive(0.0, 5.0, 0.0)
     for _ in range(10):
         world.tick()
-    assert not world.drives.twist.any()
+    assert not world.robots[0].drives.twist.any()
     assert 0 < world.now.robot.distance(flat.site.briefing.start) < 0.15
 
 

@@ -75,6 +75,8 @@ class Kind:
         slope = max(
             0.0, (count * self.covariance + guess.per_metre) / (count * metres.variance + 1)
         )
+        if metres.mean:  # or else short moves would take no time, or less
+            slope = min(slope, seconds.mean / metres.mean)
         left = seconds.variance - 2 * slope * self.covariance + slope**2 * metres.variance
         share = max(left, 0.0) / max(seconds.mean, 1e-9) ** 2
         spread = math.sqrt((count * share + guess.spread**2) / (count + 1))

@@ -20,8 +20,11 @@ def read_timing(
     merged: dict[str, Any] = {}
     for name in names:
         beside = Path(problems[0].domain.at.file).with_name(f"{name.name}.yaml")
+        if not (name.suffix or name.exists() or beside.is_file()):
+            raise InputError(f"there is no file '{name}', and no {beside.name} beside the domain")
         document = Document(beside if beside.is_file() and not name.is_file() else name)
-        timing = document.read(Timing)
+        if not (timing := document.read(Timing)).model_fields_set:
+            raise InputError("this gives no durations, deadlines or objects", document.at())
         for keys, cause in faults_in_timing(timing, problems, hidden):
             raise InputError(cause, document.at(*keys))
         for key, value in timing.model_dump(exclude_unset=True).items():

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from io import BytesIO
 from itertools import product
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
+from rrl_ros.robot.lettering import font
 from rrl_ros.robot.sensing.markers import ITEM_MARKER, PERSON_MARKER, VEST, Markers
 from rrl_ros.robot.sensing.pictures import picture
 
@@ -36,7 +37,7 @@ def _page(
 ) -> Image.Image:  # fmt: skip
     page = Image.new("1", _dots(*paper), 1)
     caption = f"{title}: marker {marker}. The black square is {side * 1000:g} mm."
-    ImageDraw.Draw(page).text(_dots(0.02, 0.02), caption, 0, ImageFont.load_default(24))
+    ImageDraw.Draw(page).text(_dots(0.02, 0.02), caption, 0, font(24))
     square = Image.fromarray(picture(marker, round(side * DOTS_PER_METRE)))
     for place in places:
         page.paste(ImageOps.expand(square, 1), _dots(*place))  # with a line to cut along

@@ -1,10 +1,13 @@
 """Moving the joints."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded
+from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded, torso_box
 from rrl_ros.robot.failures import ActionError, ErrorCode
+from rrl_ros.robot.geometry import Box
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.tiago import HEAD, LOWER, REACH, SPEEDS, TICK, UPPER
@@ -12,10 +15,12 @@ from rrl_ros.robot.tiago import HEAD, LOWER, REACH, SPEEDS, TICK, UPPER
 _TOLERANCE = 0.004
 
 
-def workspace(body: Body) -> Workspace:
+def workspace(body: Body, more: Sequence[Box] = ()) -> Workspace:
     """The base stands still while the arm is out, so a lost robot folds it as it was unfolded."""
     pose = body.trusted_pose or body.reading.pose
-    return Workspace(body.site.floor, body.site.boxes + body.surroundings.boxes(pose), pose)
+    robots = (torso_box(each.pose) for each in body.traffic.peers)
+    boxes = [*body.site.boxes, *body.surroundings.boxes(pose), *robots, *more]
+    return Workspace(body.site.floor, boxes, pose)
 
 
 def command(body: Body, joints: slice, waypoints: Floats, pace: float = 0.6) -> float:

@@ -6,12 +6,15 @@ from typing import NamedTuple, TypeVar
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.berths import Berth
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, Sort
 from rrl_ros.robot.search import Search
 from rrl_ros.robot.senses import Reading, Trajectory
 from rrl_ros.robot.site import Site
+from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
 from rrl_ros.robot.surroundings import Surroundings
+from rrl_ros.robot.traffic import Traffic
 
 _T = TypeVar("_T")
 Steps = Generator[str, None, _T]
@@ -46,6 +49,7 @@ class Body:
         self.site, self.name = site, site.briefing.robot
         self.commands = Commands()
         self.search, self.surroundings = Search(site), Surroundings(site)
+        self.traffic = Traffic(self.name, site.briefing.start)
         self.glimpses: dict[str, Glimpse] = {}
         self.checked_at: dict[str, float] = {}
         """When each person was last seen where they are believed to be, or looked for in vain."""
@@ -58,11 +62,12 @@ class Body:
         before, self._found = self._found, {*beliefs.people()}
         if before - self._found:  # who has left may be where it has already looked
             self.search.forget()
+        self.traffic.update(reading.time, reading.pose if reading.localised else None)
         if not reading.localised:
             return
         self.trusted_pose = reading.pose
         self.search.look(reading)
-        self.surroundings.update(reading, beliefs)
+        self.surroundings.update(reading, beliefs, [each.pose for each in self.traffic.peers])
         for thing in reading.things:
             if thing.sort == Sort.PERSON:
                 self.glimpses[thing.name] = Glimpse(reading.pose.then(thing.pose), reading.pose)
@@ -70,6 +75,16 @@ class Body:
             if name in self.glimpses and self.glimpses[name].of.distance(pose) < _SAME_PLACE:
                 del self.glimpses[name]
                 self.checked_at[name] = reading.time
+
+    def berth_at(self, place: str) -> Berth | None:
+        berth = self.beliefs.berth
+        return berth if berth and berth.place == place else None
+
+    def surface(self, place: str) -> Surface:
+        """A table, or the tray of someone who has been found."""
+        tables = self.site.briefing.tables
+        own = tables.get(place) or tray_surface(self.beliefs.people()[place], STAND_DISTANCES[1])
+        return berth.at(own) if (berth := self.berth_at(place)) else own
 
     def knows(self, person: str) -> bool:
         return person in self.site.briefing.people or person in self.beliefs.known_people()

@@ -1,6 +1,5 @@
 """Driving the base: localise and move."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -8,19 +7,15 @@ import numpy as np
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, wrap
-from rrl_ros.robot.paths import NARROWEST, SPACING, plan_path
+from rrl_ros.robot.paths import NARROWEST, plan_path
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
+from rrl_ros.robot.skills.following import ARRIVED, TURN_RATE, stand_still
+from rrl_ros.robot.skills.sharing import travel
 from rrl_ros.robot.surfaces import stands_before, tray_surface
-from rrl_ros.robot.tiago import BASE_RADIUS
 
-TURN_RATE = 1.3
 LEVEL_GAZE = -0.1
-_ARRIVED = 0.02
-_BRAKING = 0.5
 _SETTLED = 0.04
-_HORIZON = 50
-"""How many points of the path ahead are watched for something new in the way."""
 _PATIENCE = 20.0
 """Seconds to wait for a blocked way to clear."""
 
@@ -43,7 +38,7 @@ def move(body: Body, place: str) -> Steps[None]:
         goal = yield from _approach(body, place)
         yield from turn_to(body, goal.yaw)
         yield from body.pause(0.3, "settling")
-        if body.reading.pose.distance(stand_for(body, place)) <= 2 * _ARRIVED:
+        if body.reading.pose.distance(stand_for(body, place)) <= 2 * ARRIVED:
             break
     failure = ActionError(ErrorCode.NO_PATH, f"it did not come to rest at {place}")
     yield from body.confirm(failure, "robot_at", body.name, place)
@@ -60,7 +55,7 @@ def _approach(body: Body, place: str) -> Steps[Pose]:
 
     while True:
         goal, person = stand_for(body, place), body.beliefs.people().get(place)
-        if body.reading.pose.distance(goal) > 2 * _ARRIVED:
+        if body.reading.pose.distance(goal) > 2 * ARRIVED:
             yield from drive_to(body, goal, place, has_moved)
         if not has_moved():
             return goal
@@ -68,8 +63,9 @@ def _approach(body: Body, place: str) -> Steps[Pose]:
 
 def stand_for(body: Body, place: str) -> Pose:
     briefing, people = body.site.briefing, body.beliefs.people()
-    if place in briefing.tables:
-        return briefing.tables[place].stand
+    berth = body.berth_at(place)
+    if place in briefing.tables or (berth and berth.stands and place in people):
+        return body.surface(place).stand
     if place == body.name:
         return briefing.start
     if place in people:
@@ -93,7 +89,7 @@ def drive_to(
     while not stop():
         yield from stand_still(body)
         if (path := plan(body.surroundings.clearance())) is not None:
-            if (yield from follow_path(body, path, stop)):
+            if (yield from travel(body, path, stop)):
                 return
         elif waited >= _PATIENCE or plan(body.site.clearance) is None:
             raise ActionError(ErrorCode.NO_PATH, f"the way to {name} is blocked")
@@ -105,53 +101,10 @@ def drive_to(
             has_doubted = True
 
 
-def stand_still(body: Body) -> Steps[None]:
-    """Before planning, which may take longer than a moving base can go unsteered."""
-    yield "planning"
-    yield from body.be_sure(TURN_RATE)
-
-
-def follow_path(body: Body, path: Floats, stop: Callable[[], bool] = lambda: False) -> Steps[bool]:
-    """Pure pursuit, which looks less far ahead and slows down where it is tight.
-
-    False if it ended early: because `stop` said so, or because something is in the way.
-    """
-    body.commands.path = path
-    planned = body.surroundings.room(path)
-    # Noise alone takes a little room away, but where it is tight there is little to spare.
-    least = np.minimum(planned - np.clip((planned - BASE_RADIUS) / 2, 0.01, 0.06), NARROWEST + 0.15)
-    passed = 0
-    while not stop() and body.reading.localised:
-        pose = body.reading.pose
-        passed += int(np.hypot(*(path[passed : passed + 12] - pose[:2]).T).argmin())
-        ahead = slice(passed, passed + _HORIZON)
-        if ((room := body.surroundings.room(path[ahead])) < least[ahead]).any():
-            return False
-        to_go = max((len(path) - 2 - passed) * SPACING, pose.distance(Pose(*path[-1])))
-        if to_go < _ARRIVED:
-            return True
-        gap = float(room[:12].min()) - BASE_RADIUS
-        lookahead = min(max(2.0 * gap, 0.15), 0.45)
-        aim = Pose(*path[min(passed + round(lookahead / SPACING), len(path) - 1)])
-        bearing = pose.bearing(aim.x, aim.y)
-        speed = min(
-            body.site.briefing.speed,
-            0.15 + 2.0 * max(gap, 0),
-            math.sqrt(2 * _BRAKING * to_go),
-            2 * to_go,
-        )
-        speed *= max(0.0, 1 - (bearing / 0.6) ** 2)
-        steering = bearing * max(3.0, 2 * speed / max(pose.distance(aim), 0.1))
-        body.commands.speed = speed
-        body.commands.turn_rate = max(-TURN_RATE, min(steering, TURN_RATE))
-        yield "driving"
-    return False
-
-
 def shuffle_to(body: Body, goal: Pose) -> Steps[None]:
     """A few centimetres straight ahead or back, if there is room, and a turn."""
     if body.surroundings.room(np.array([goal[:2]]))[0] >= NARROWEST:
-        while abs(ahead := body.reading.pose.inverse().then(goal).x) > _ARRIVED / 2:
+        while abs(ahead := body.reading.pose.inverse().then(goal).x) > ARRIVED / 2:
             body.commands.speed = max(-0.1, min(2 * ahead, 0.1))
             yield "shuffling"
             yield from body.be_sure()

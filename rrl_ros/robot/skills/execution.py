@@ -34,7 +34,7 @@ SKILLS = {
     "put_down": Skill(put_down, 120),
     "take": Skill(take, 120),
     "give": Skill(give, 120),
-    "wait": Skill(wait, 30),
+    "wait": Skill(wait, 120),
 }
 
 
@@ -78,6 +78,7 @@ class Execution:
         try:
             self.phase = next(self._steps)
         except StopIteration:
+            self._body.traffic.release()
             return Outcome()
         except ActionError as error:
             return self.stop(*error.outcome)
@@ -93,6 +94,7 @@ class Execution:
         """The base and the arm halt. The gripper keeps what it holds."""
         commands, posture = self._body.commands, self._body.reading.joints[REACH]
         commands.speed = commands.turn_rate = 0.0
+        self._body.traffic.release()
         halt = Trajectory(list(range(REACH.stop)), np.array([TICK]), np.array([posture]))
         commands.trajectories.append(halt)
         return Outcome(code, message)

@@ -15,7 +15,7 @@ from rrl_ros.robot.skills.body import Body, Steps, guarded
 from rrl_ros.robot.skills.driving import LEVEL_GAZE, shuffle_to
 from rrl_ros.robot.skills.fallen import go_to_fallen
 from rrl_ros.robot.skills.people import require_at, require_known, still_there
-from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
+from rrl_ros.robot.skills.sharing import claim_arm_room, meet
 from rrl_ros.robot.tiago import FINGERS, LOWER, REACH, UPPER
 from rrl_ros.robot.whereabouts import FLOOR
 
@@ -63,7 +63,7 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
 
     where = "on the floor" if place == FLOOR else f"at {place}"
     failure = unseen = ActionError(ErrorCode.NOT_FOUND, f"it does not see {item} {where}")
-    was_served = body.beliefs.hold("goal_attempted", item)
+    was_wanted = _is_wanted(body, item)
 
     def plan(slots: Floats, seen: dict[str, Floats]) -> Iterator[Reach | None]:
         nonlocal failure
@@ -71,8 +71,8 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
             if not _is_expected(body, item, place):
                 raise unseen
             return
-        if body.beliefs.hold("goal_attempted", item) and not was_served:
-            raise ActionError(ErrorCode.CANCELLED, f"{item} is already where it is wanted")
+        if was_wanted and not _is_wanted(body, item):
+            raise ActionError(ErrorCode.CANCELLED, f"{item} need no longer be fetched")
         failure = ActionError(ErrorCode.OUT_OF_REACH, f"the arm cannot get to {item} {where}")
         yaw = math.remainder(seen[item][3], math.pi / 2)  # any pair of a cube's faces will do
         yield workspace(body).reach(body.reading.joints[REACH], seen[item][:3], yaw)
@@ -85,6 +85,10 @@ def _grasp(body: Body, item: str, place: str) -> Steps[None]:
     yield from _work_and_return(body, reach, LOWER[FINGERS], "closing the gripper")
     failure = ActionError(ErrorCode.GRASP_FAILED, f"the gripper missed {item}")
     yield from body.confirm(failure, "holding", body.name, item)
+
+
+def _is_wanted(body: Body, item: str) -> bool:
+    return any(each.item == item for each in body.beliefs.open_requests)
 
 
 def _is_expected(body: Body, item: str, place: str) -> bool:
@@ -102,23 +106,21 @@ def _release(body: Body, item: str, place: str, relation: str) -> Steps[None]:
     def plan(slots: Floats, seen: dict[str, Floats]) -> Iterator[Reach | None]:
         others = np.array([each[:3] for name, each in seen.items() if name != item]).reshape(-1, 3)
         free = (each for each in slots if (np.linalg.norm(others - each, axis=1) > _SPACING).all())
-        space, posture = workspace(body), body.reading.joints[REACH]
-        yaw = wrap(_surface(body, place).stand.yaw - body.reading.pose.yaw)
+        berth = body.berth_at(place)
+        partitions = berth.partitions(body.surface(place).box) if berth else []
+        space, posture = workspace(body, partitions), body.reading.joints[REACH]
+        yaw = wrap(body.surface(place).stand.yaw - body.reading.pose.yaw)
         return (space.reach(posture, each + _DROP, yaw) for each in free)
 
     is_there = still_there(body, place)
     if (reach := (yield from guarded(_find_reach(body, item, place, plan), is_there))) is None:
         raise ActionError(ErrorCode.NO_ROOM, f"there is no free spot within reach at {place}")
+    yield from guarded(meet(body, place), is_there)
     yield from guarded(_reach(body, reach), is_there)
     yield from _work_and_return(body, reach, UPPER[FINGERS], "opening the gripper")
     command(body, FINGERS, LOWER[None, FINGERS])
     failure = ActionError(ErrorCode.GRASP_FAILED, f"{item} did not come to rest at {place}")
     yield from body.confirm(failure, relation, item, place)
-
-
-def _surface(body: Body, place: str) -> Surface:
-    tables = body.site.briefing.tables
-    return tables.get(place) or tray_surface(body.beliefs.people()[place], STAND_DISTANCES[1])
 
 
 def _find_reach(body: Body, item: str, place: str, plan: _Planner) -> Steps[Reach | None]:
@@ -132,8 +134,9 @@ def _find_reach(body: Body, item: str, place: str, plan: _Planner) -> Steps[Reac
         yield from tuck(body)
 
     def spots() -> Floats:
-        return lying if place == FLOOR else _surface(body, place).slots()
+        return lying if place == FLOOR else body.surface(place).slots()
 
+    yield from claim_arm_room(body)
     start = body.reading.pose
     for shuffle in _SHUFFLES:
         yield from body.be_sure()

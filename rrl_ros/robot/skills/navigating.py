@@ -7,7 +7,8 @@ from rrl_ros.robot.failures import ActionError, ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.driving import LEVEL_GAZE, TURN_RATE, move, stand_for
+from rrl_ros.robot.skills.driving import LEVEL_GAZE, move, stand_for
+from rrl_ros.robot.skills.following import TURN_RATE
 from rrl_ros.robot.skills.people import move_or_seek
 
 _NEAR = 0.6

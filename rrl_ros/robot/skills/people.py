@@ -10,15 +10,9 @@ from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps, guarded
-from rrl_ros.robot.skills.driving import (
-    LEVEL_GAZE,
-    TURN_RATE,
-    drive_to,
-    follow_path,
-    move,
-    stand_still,
-    turn_to,
-)
+from rrl_ros.robot.skills.driving import LEVEL_GAZE, drive_to, localise, move, turn_to
+from rrl_ros.robot.skills.following import TURN_RATE, stand_still
+from rrl_ros.robot.skills.sharing import make_way, travel
 from rrl_ros.robot.tiago import TICK
 
 _SWEEP = 1.0
@@ -117,7 +111,7 @@ def _survey(body: Body, path: np.ndarray, person: str) -> Steps[None]:
         look(body, _SWEEP * math.sin(math.tau * ahead / _SWEEP_PERIOD), LEVEL_GAZE)
         return is_seen() or bool(_worth_a_look(body, person))
 
-    if not (yield from follow_path(body, path, sweep_and_check)):
+    if not (yield from travel(body, path, sweep_and_check)):
         return
     look(body, 0.0, LEVEL_GAZE)
     for _ in range(math.ceil(1.1 * math.tau / TURN_RATE / TICK)):
@@ -152,7 +146,12 @@ def _ask(body: Body, person: str) -> Steps[None]:
 def wait(body: Body) -> Steps[None]:
     facts = body.beliefs.facts
     yield "waiting"
-    yield from body.until(lambda: body.beliefs.facts != facts, 2.0, "waiting")
+    yield from body.until(
+        lambda: body.beliefs.facts != facts or bool(body.traffic.asker()), 2.0, "waiting"
+    )
+    if body.traffic.asker():
+        yield from tuck(body) if body.reading.localised else localise(body)
+        yield from make_way(body)
 
 
 def require_known(body: Body, person: str) -> None:

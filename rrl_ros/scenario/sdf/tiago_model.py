@@ -19,7 +19,6 @@ from rrl_ros.scenario.sdf.elements import (
     weigh,
 )
 
-MODEL = "tiago"
 WHEELS = ("wheel_left_joint", "wheel_right_joint")
 PALM = "arm_7_link"
 
@@ -27,8 +26,12 @@ _WHITE, _GREY, _BLACK, _ORANGE = "f4f4f2", "6d7278", "25272b", "f58220"
 _MASSES = {"torso": 8.0, "arm": 1.0, "gripper": 0.1, "head": 0.6}
 
 
-def add_tiago(world: Element, start: Pose) -> Element:
-    model = add(world, "model", name=MODEL)
+def robot_model(number: int) -> str:
+    return f"tiago_{number}" if number else "tiago"
+
+
+def add_tiago(world: Element, start: Pose, number: int) -> Element:
+    model = add(world, "model", name=robot_model(number))
     add(model, "pose", (start.x, start.y, 0, 0, 0, start.yaw))
     _base(add(model, "link", name="base_footprint"))
     for name, side in zip(WHEELS, (1, -1), strict=True):

@@ -54,8 +54,8 @@ def model_name(kind: str, number: int, name: str) -> str:
     return f"{kind}_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', name)}"
 
 
-def grip_topic(item_number: int, *, attach: bool) -> str:
-    return f"/grip/item_{item_number}/{'attach' if attach else 'detach'}"
+def grip_topic(robot_number: int, item_number: int, *, attach: bool) -> str:
+    return f"/grip/robot_{robot_number}/item_{item_number}/{'attach' if attach else 'detach'}"
 
 
 def write_world(
@@ -93,9 +93,9 @@ def _world_sdf(scenario: Scenario, markers: Markers | None, *, window: bool, fil
     for number, (name, obstacle) in enumerate(truth.obstacles.items()):
         link = _fixture(world, model_name("obstacle", number, name), Pose(), z=_OFFSTAGE)
         solid(link, "b08d57", _upright(obstacle._replace(pose=Pose())))
-    robot = add_tiago(world, briefing.start)
+    robots = [add_tiago(world, each.start, n) for n, each in enumerate(truth.robots.values())]
     if markers:
-        add_sensors(robot)
+        add_sensors(robots[0])
     for number, (item, colour) in enumerate(zip(truth.items, cycle(_ITEM_COLOURS))):
         model = add(world, "model", name=model_name("item", number, item.name))
         add(model, "pose", (*item.position, 0, 0, item.pose.yaw))
@@ -104,12 +104,13 @@ def _world_sdf(scenario: Scenario, markers: Markers | None, *, window: bool, fil
         solid(link, colour, box([ITEM_SIZE] * 3))
         if markers:
             mark_item(link, item.name, markers)
-        grip = plugin(robot, "detachable-joint")
-        add(grip, "parent_link", PALM)
-        add(grip, "child_model", model.get("name"))
-        add(grip, "child_link", "body")
-        add(grip, "attach_topic", grip_topic(number, attach=True))
-        add(grip, "detach_topic", grip_topic(number, attach=False))
+        for own, robot in enumerate(robots):
+            grip = plugin(robot, "detachable-joint")
+            add(grip, "parent_link", PALM)
+            add(grip, "child_model", model.get("name"))
+            add(grip, "child_link", "body")
+            add(grip, "attach_topic", grip_topic(own, number, attach=True))
+            add(grip, "detach_topic", grip_topic(own, number, attach=False))
     indent(root)
     return tostring(root, encoding="unicode", xml_declaration=True) + "\n"
 

@@ -52,3 +52,10 @@ def test_a_robot_that_slows_down_is_noticed():
     for seconds in [10] * 5000 + [20] * 300:
         durations.note(NEAR, seconds)
     assert forecast(durations)[0][0] > 19
+
+
+def test_one_long_move_that_was_held_up_does_not_make_short_ones_free():
+    durations = Durations()
+    durations.note(NEAR, 14, metres=5)
+    durations.note(FAR, 70, metres=13)
+    assert forecast(durations, [0, 0, 2], move=Guess(4, 2))[0][2] > 4

@@ -76,6 +76,7 @@ def test_objects_come_and_go_in_an_episode():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", r"gives no durations"),
         ("durations:\n  wrok: 3\n", r":2: .*no action called 'wrok'.*work"),
         ("durations:\n  work(mop, dust): 3\n", r":2: .*takes 1"),
         ("durations:\n  work(map): 3\n", r":2: .*no chore called 'map'"),

@@ -7,6 +7,7 @@ from homes import write_scenario
 from support import rrl_json
 
 from rrl_ros.errors import InputError
+from rrl_ros.robot.lettering import font
 from rrl_ros.robot.sensing.markers import Markers, assign_markers
 from rrl_ros.robot.sensing.printing import DOTS_PER_METRE, pages
 from rrl_ros.scenario.scenario import read_scenario
@@ -66,3 +67,8 @@ def test_the_command_writes_sheets_of_a4_and_a3(tmp_path):
     assert listed == {"items": {"mug": 0, "pen": 5}, "people": {"ana": [200, 201, 202, 203]}}
     points = re.findall(rb"/MediaBox \[ 0 0 (\d+)", out.read_bytes())
     assert points == [b"595"] * 2 + [b"841"] * 4
+
+
+def test_letters_with_accents_each_have_a_shape():
+    shapes = {bytes(font(24).getmask(letter)) for letter in "éüßł\uffff"}
+    assert len(shapes) == 5

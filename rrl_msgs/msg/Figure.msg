@@ -1,0 +1,4 @@
+# A robot as it really is.
+float64[3] pose  # x, y and yaw
+float64[] joints
+string held

@@ -1,0 +1,120 @@
+"""Shares a working fleet's goals anew, from one round of bids."""
+
+from collections.abc import Collection, Mapping
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Market, Tender, new_market
+from rrl_ros.coordination.reasons import Reasons
+from rrl_ros.coordination.rota import Rota, retime, rota_of, rounds_of, sold_lots
+from rrl_ros.coordination.schedule import Method
+
+Task = tuple[str, str]
+"""A goal's id and item."""
+Queues = dict[str, list[Task]]
+
+_LOYALTY = 8.0
+"""The seconds that another robot must save, to take over a goal that one is on its way to."""
+_HOPE = 0.5
+"""Predictions err on the long side. A goal that none is sure to meet is still tried, if it is
+late by at most this share of the time that is left.
+"""
+
+
+class Clearing(NamedTuple):
+    queues: Queues
+    reasons: dict[Task, str]
+    """For the goals that nobody takes."""
+
+
+def task_of(goal: Goal) -> Task:
+    return goal.id, goal.item
+
+
+def clear(
+    tender: Tender, bids: Mapping[str, Bid], queues: Queues, begun: Collection[Task],
+    barred: Collection[tuple[str, Task]], method: Method,
+) -> Clearing:  # fmt: skip
+    """What has `begun` stays with its robot, and so does all that a robot with no bid has."""
+    silent = (task for robot, queue in queues.items() if robot not in bids for task in queue)
+    kept = _settled(tender.lots, queues, {*begun, *silent})
+    owners = {task: robot for robot, queue in kept.items() for task in queue}
+    free = [tuple(each for each in lot if task_of(each) not in owners) for lot in tender.lots]
+    rest = [(whole, part) for whole, part in zip(tender.lots, free, strict=True) if part]
+    if not (rest and bids):
+        return Clearing(kept, {task_of(e): "no robot has answered" for e in chain(*free)})
+    # A robot has one part of a joint goal at most.
+    barred = {*barred} | {
+        (owners[task_of(taken)], task_of(each))
+        for whole, part in rest for taken in {*whole} - {*part} for each in part
+    }  # fmt: skip
+    lots, tasks = [part for _, part in rest], [*map(task_of, chain(*free))]
+    offers = [
+        _after(tender, bid, kept[robot], queues[robot], tasks, {t for r, t in barred if r == robot})
+        for robot, bid in bids.items()
+    ]
+    market = new_market([*tender.places, IN_HAND], lots, offers)
+    rota, _ = method(market, _as_before(market, [queues[robot] for robot in bids], tasks))
+    why_not, is_sold = Reasons(market, rota), sold_lots(market, rota)
+    reasons = {task_of(e): why_not(n) for n in np.flatnonzero(~is_sold).tolist() for e in lots[n]}
+    if reasons:
+        hoped = market.closes + _HOPE * (market.closes - tender.time)
+        market = market._replace(
+            closes=np.where(is_sold[market.lots], market.closes, hoped),
+            worths=market.worths * np.where(is_sold, len(tasks), 1),
+        )
+        rota, _ = method(market, rota)
+    awaited = {task_of(each) for whole, part in rest if part != whole for each in part}
+    for robot, own in zip(bids, rounds_of(rota), strict=True):
+        kept[robot] += sorted((tasks[each] for each in own), key=lambda each: each not in awaited)
+    return Clearing(kept, {t: why for t, why in reasons.items() if rota.owners[tasks.index(t)] < 0})
+
+
+def _settled(lots: list[Lot], queues: Queues, tasks: set[Task]) -> Queues:
+    """The heads of the queues that have these tasks, and the other parts of their lots."""
+    while True:
+        heads = {
+            robot: queue[: max((n + 1 for n, each in enumerate(queue) if each in tasks), default=0)]
+            for robot, queue in queues.items()
+        }
+        settled = {*chain(*heads.values())}
+        parts = ({*map(task_of, lot)} for lot in lots)
+        grown = tasks.union(settled, *(each for each in parts if each & settled))
+        if grown == tasks:
+            return heads
+        tasks = grown
+
+
+def _after(
+    tender: Tender, bid: Bid, kept: list[Task], queue: list[Task], tasks: list[Task],
+    barred: set[Task],
+) -> Bid:  # fmt: skip
+    """The bid for `tasks`, from the state that those which are `kept` will leave the robot in."""
+    goals = [*chain(*tender.lots)]
+    columns, (place, ready, leads, finals) = {task_of(e): n for n, e in enumerate(goals)}, bid
+    for column in (columns[each] for each in kept):
+        ready += np.nan_to_num(leads[place, column] + finals[column], posinf=0)
+        place = tender.places.index(goals[column].to)
+    own = [columns[each] for each in tasks]
+    leads, finals = np.ascontiguousarray(leads[:, own]), finals[own]
+    for column, task in enumerate(tasks):
+        if task in barred:
+            leads[:, column] = finals[column] = np.inf
+        elif not kept and [task] == queue[:1]:
+            leads[place, column] = max(0.0, leads[place, column] - _LOYALTY)
+    return Bid(place, ready, leads, finals)
+
+
+def _as_before(market: Market, queues: list[list[Task]], tasks: list[Task]) -> Rota:
+    """Without the joint goals, whose moments have to be found anew, and rounds that run late."""
+    is_single = (np.diff(market.firsts) == 1)[market.lots]
+    singles = {task: column for column, task in enumerate(tasks) if is_single[column]}
+    rounds = [[singles[each] for each in queue if each in singles] for queue in queues]
+    rota = rota_of(market, rounds, np.zeros(0))
+    rounds = [
+        own if retime(market, rota, robot) and np.isfinite(rota.starts[robot]).all() else []
+        for robot, own in enumerate(rounds)
+    ]
+    return rota_of(market, rounds, np.zeros(0))
