@@ -60,7 +60,7 @@ def quality() -> None:
     for seed in range(PROBLEMS):
         robots, requests = 3 + seed % 3, 12 + round(28 * seed / (PROBLEMS - 1))
         fleet = random_fleet(seed, robots, requests)
-        best, figures = optimum(fleet), []
+        best, figures = optimum(fleet, 20), []
         for method in METHODS.values():
             began = time.perf_counter()
             served = len(scheduled(fleet, POLICY, method).awards)

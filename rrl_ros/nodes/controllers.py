@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
@@ -15,12 +14,13 @@ from trajectory_msgs.msg import JointTrajectory
 
 from rrl_ros.kernels import Floats
 from rrl_ros.nodes import messages
-from rrl_ros.nodes.shell import controller_action, controller_topic
+from rrl_ros.nodes.shell import controller_action, controller_topic, optional_interface
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.tiago import JOINT_NAMES, JOINTS, PARTS, TICK
 from rrl_ros.simulation.avatar import Avatar
 
-_Result = FollowJointTrajectory.Result
+FollowJointTrajectory = optional_interface("control_msgs.action", "FollowJointTrajectory")
+_Result = FollowJointTrajectory and FollowJointTrajectory.Result
 _TOLERANCE = 0.02
 _GRACE = 1.0
 """For a goal that gives no goal_tolerance, and no goal_time_tolerance."""
@@ -49,6 +49,7 @@ class Controllers:
             node.create_subscription(
                 JointTrajectory, controller_topic(part), partial(self._on_topic, part), 10
             )
+        for part in PARTS * bool(FollowJointTrajectory):
             ActionServer(
                 servers,
                 FollowJointTrajectory,
@@ -69,7 +70,8 @@ class Controllers:
             self._follow(part, trajectory)
 
     def _follow(self, part: str, trajectory: Trajectory) -> None:
-        self._end(part, _Result.INVALID_GOAL, "a newer trajectory took over")
+        if part in self._motions:
+            self._end(part, _Result.INVALID_GOAL, "a newer trajectory took over")
         self._robot.follow(trajectory)
 
     def _vet(self, part: str, goal: Any) -> GoalResponse:

@@ -9,14 +9,15 @@ from geometry_msgs.msg import Point, PoseWithCovarianceStamped, Quaternion, Tran
 from geometry_msgs.msg import Pose as PoseMessage
 from rclpy.node import Node
 from scipy.spatial.transform import Rotation
-from tf2_msgs.msg import TFMessage
 
 from rrl_ros.kernels import Floats
 from rrl_ros.nodes.messages import header
+from rrl_ros.nodes.shell import optional_interface
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.sensing.mounts import CAMERA_FRAME, LASER_FRAME, LASER_HEIGHT
 from rrl_ros.robot.tiago import CAMERA_OFFSET, JOINTS, LASER, WHEEL_RADIUS
 
+TFMessage = optional_interface("tf2_msgs.msg", "TFMessage")
 VARIANCES = [0, 7, 35]
 """The places of x, y and yaw on the diagonal of a pose's covariance."""
 
@@ -69,11 +70,11 @@ def robot_edges(odometry: Pose, joints: Floats) -> Iterator[Edge]:
 
 class Frames:
     def __init__(self, node: Node) -> None:
-        self._publisher = node.create_publisher(TFMessage, "/tf", 100)
+        self._publisher = TFMessage and node.create_publisher(TFMessage, "/tf", 100)
 
     def publish(self, time: float, edges: Iterator[Edge]) -> None:
         """The edges are worked out only if someone listens."""
-        wanted = edges if self._publisher.get_subscription_count() else ()
+        wanted = edges if self._publisher and self._publisher.get_subscription_count() else ()
         if transforms := [_to_edge(time, *each) for each in wanted]:
             self._publisher.publish(TFMessage(transforms=transforms))
 

@@ -2,16 +2,17 @@
 
 from functools import partial
 
-from control_msgs.action import FollowJointTrajectory
 from rclpy.action import ActionClient
 from rclpy.node import Node
 from rclpy.task import Future
 from trajectory_msgs.msg import JointTrajectory
 
 from rrl_ros.nodes import messages
-from rrl_ros.nodes.shell import controller_action, controller_topic
+from rrl_ros.nodes.shell import controller_action, controller_topic, optional_interface
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.tiago import PARTS
+
+FollowJointTrajectory = optional_interface("control_msgs.action", "FollowJointTrajectory")
 
 
 class Joints:
@@ -28,7 +29,7 @@ class Joints:
         }
         self._actions = {
             part: ActionClient(node, FollowJointTrajectory, controller_action(part))
-            for part in PARTS * by_action
+            for part in PARTS * bool(by_action and FollowJointTrajectory)
         }
 
     def _has_action(self, part: str) -> bool:

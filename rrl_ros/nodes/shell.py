@@ -5,7 +5,10 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import rclpy
 from rclpy.executors import ExternalShutdownException
@@ -24,6 +27,11 @@ ASSIGNMENT, TENDER, PRESENCE = "assignment", "/fleet/tender", "/fleet/presence"
 GROUND_TRUTH = "/ground_truth"
 FACTS = "facts"
 """Those of a job's own domain."""
+
+
+def optional_interface(module: str, name: str) -> Any:
+    """None if its package is not installed. A simulated run needs none of these."""
+    return getattr(import_module(module), name) if find_spec(module.partition(".")[0]) else None
 
 
 def controller_topic(part: str) -> str:

@@ -158,8 +158,6 @@ def _check_machine(options: RunOptions) -> None:
         raise InputError("only Gazebo renders sensors")
     if options.navigation == Navigation.NAV2 and not _is_installed("nav2_msgs", "action"):
         raise InputError("this needs nav2_msgs: use ./run, or install Nav2")
-    if not _is_installed("control_msgs", "action"):
-        raise InputError("this needs control_msgs: use ./run, or install it")
     if options.sim != Sim.NONE and options.use_sim_time is False:
         raise InputError("a simulator keeps its own time: use_sim_time:=false needs sim:=none")
     if options.sim == Sim.NONE and (options.pace or (options.time_limit and not options.job)):
