@@ -19,7 +19,7 @@ from rrl_msgs import action, msg, srv
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.errands import Errands
-from rrl_ros.nodes.shell import STATE
+from rrl_ros.nodes.shell import STATE, TENDER
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.senses import Request
@@ -52,7 +52,9 @@ class Operator:
     def _robots(self) -> list[str]:
         topics = self._node.get_topic_names_and_types()
         deciding = (name for name, types in topics if "rrl_msgs/msg/Decision" in types)
-        return sorted(name.removesuffix("decision").strip("/") for name in deciding)
+        found = {name.removesuffix("decision").strip("/") for name in deciding}
+        # Any member gives its fleet away, even while the multi-agent module is down.
+        return sorted(found | {FLEET for name, _ in topics if name == TENDER})
 
     def _name(self, relative: str) -> str:
         return "/" + f"{self._robot}/{relative}".lstrip("/")

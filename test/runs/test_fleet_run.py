@@ -1,10 +1,12 @@
 """A fleet on running nodes."""
 
 import json
+import signal
+import subprocess
 
 import pytest
 from homes import write_scenario
-from support import needs_gazebo, needs_ros, rrl, rrl_json
+from support import RRL, needs_gazebo, needs_ros, rrl, rrl_json, wait_until
 
 from rrl_ros.files import bundled
 
@@ -12,11 +14,30 @@ pytestmark = [needs_ros, pytest.mark.usefixtures("policy_folder")]
 
 
 def test_killing_a_robot_and_the_module_loses_no_request():
-    done = rrl("run", bundled("worlds/fleet_failure.yaml"), "--sim", "kinematic", "--json")
-    result, (_, _, after) = json.loads(done.stdout), done.stderr.partition("fault: kill amber")
-    assert (result["served"], result["collisions"]) == (3, 0), done.stderr
-    assert "multi_agent was killed" in after
-    assert "amber: " in after.partition("end of kill amber")[2]
+    command = [
+        *RRL,
+        "run",
+        bundled("worlds/fleet_failure.yaml"),
+        "--sim",
+        "kinematic",
+        "--stay",
+        "--json",
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        try:
+            started = next(line for line in run.stderr if "ROS_DOMAIN_ID" in line)
+            own = "--domain", started.rpartition("=")[2].strip(".\n")
+            assert any("multi_agent was killed" in line for line in run.stderr)
+            more = rrl_json("request", "pen", "stores", "--wait", *own)
+            wait_until(lambda: len(rrl_json("status", *own)["ended"]) == 4)
+            rejoined = rrl_json("status", "--robot", "amber", *own)
+        finally:
+            run.send_signal(signal.SIGINT)
+        result = json.loads(run.communicate(timeout=60)[0])
+    assert (result["served"], result["collisions"], more["fate"]) == (3, 0, "served")
+    assert rejoined["time"] > 60
 
 
 @needs_gazebo
