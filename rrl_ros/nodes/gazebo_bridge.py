@@ -32,7 +32,7 @@ def work(node: Node, arguments: Namespace) -> None:
         return
     from rrl_ros.nodes.gazebo_camera import Camera
 
-    with Camera(node, physics, scenario, arguments.video) as camera:
+    with Camera(simulator.first_robot, physics, scenario, arguments.video) as camera:
         simulator.run(lambda: camera.shoot(world.now))
 
 

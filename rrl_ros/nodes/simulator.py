@@ -77,6 +77,7 @@ class SimulatorNode:
             Node, "simulator", use_global_arguments=False, start_parameter_services=False
         )
         nodes = [bare(namespace=each) for each in namespaces] if len(namespaces) > 1 else [node]
+        self.first_robot = nodes[0]
         self._ports = [
             _Port(own, world, robot, sensing or partial(ideal_sensing, world))
             for own, robot in zip(nodes, world.robots, strict=True)

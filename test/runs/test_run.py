@@ -142,3 +142,11 @@ def test_the_lines_of_two_processes_are_not_mixed(tmp_path):
     with Supervisor(processes, os.environ, tmp_path, said.append) as supervisor:
         wait_until(lambda: supervisor.check() or len(said) == 2)
     assert sorted(said) == ["halfway", "whole"]
+
+
+@needs_gazebo
+def test_a_fleet_is_filmed(tmp_path):
+    video = tmp_path / "film.gif"
+    rrl_json("run", bundled("worlds/fleet.yaml"), "--time-limit", 8, "--video", video, status=1)
+    with Image.open(video) as film:
+        assert film.n_frames > 2
