@@ -20,7 +20,7 @@ from rrl_ros.nodes import messages
 from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.fleet_messages import from_presence, to_presence
 from rrl_ros.nodes.joints import Joints
-from rrl_ros.nodes.shell import PRESENCE, STATE, StopSignal, run_node
+from rrl_ros.nodes.shell import PRESENCE, STATE, StopSignal, conclude, run_node
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.perception import Beliefs
 from rrl_ros.robot.site import Site, load_site
@@ -82,12 +82,7 @@ class ActionServers:
             self._interrupt(ErrorCode.CANCELLED, "a newer goal took over")
             self._goal = goal = Goal(skill, handle, Future(executor=self._node.executor))
             outcome = await goal.done
-        if outcome.code == ErrorCode.NONE:
-            handle.succeed()
-        elif handle.is_cancel_requested:
-            handle.canceled()
-        else:
-            handle.abort()
+        conclude(handle, has_succeeded=outcome.code == ErrorCode.NONE)
         return messages.action_type(skill).Result(
             error_code=int(outcome.code),
             error_msg=outcome.message,

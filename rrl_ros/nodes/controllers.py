@@ -14,7 +14,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from rrl_ros.kernels import Floats
 from rrl_ros.nodes import messages
-from rrl_ros.nodes.shell import controller_action, controller_topic, optional_interface
+from rrl_ros.nodes.shell import conclude, controller_action, controller_topic, optional_interface
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.tiago import JOINT_NAMES, JOINTS, PARTS, TICK
 from rrl_ros.simulation.avatar import Avatar
@@ -96,12 +96,8 @@ class Controllers:
         ends_at, done = self._robot.now.time + trajectory.times[-1], Future(executor=self._executor)
         self._motions[part] = _Motion(handle, trajectory, tolerances, ends_at, done)
         result = await done
-        if handle.is_cancel_requested:
-            handle.canceled()
-        elif result.error_code == _Result.SUCCESSFUL:
-            handle.succeed()
-        else:
-            handle.abort()
+        is_there = result.error_code == _Result.SUCCESSFUL and not handle.is_cancel_requested
+        conclude(handle, has_succeeded=is_there)
         return result
 
     def _end(self, part: str, code: int, cause: str = "") -> None:

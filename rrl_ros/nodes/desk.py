@@ -17,7 +17,7 @@ from rrl_msgs import action, msg, srv
 from rrl_ros.errors import InputError
 from rrl_ros.files import write_atomically
 from rrl_ros.nodes import messages
-from rrl_ros.nodes.shell import ORDERS, REQUESTS, STATE, run_node
+from rrl_ros.nodes.shell import ORDERS, REQUESTS, STATE, conclude, run_node
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.desk import Desk, Ending, Fate, Ledger
 from rrl_ros.robot.senses import Request
@@ -85,12 +85,7 @@ class DeskNode:
             self._report(handle, request)
             self._tell()
             ending = await ended
-        if ending.fate == Fate.SERVED:
-            handle.succeed()
-        elif handle.is_cancel_requested:
-            handle.canceled()
-        else:
-            handle.abort()
+        conclude(handle, has_succeeded=ending.fate == Fate.SERVED)
         return action.Deliver.Result(ending=messages.to_ending(ending))
 
     def _withdraw(self, handle: Any) -> Any:

@@ -30,6 +30,7 @@ from rrl_ros.nodes.shell import FACTS, STATE, StopSignal, run_node
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.decisions import Decision
 
 _LONGEST_WAIT = 10.0
 """Seconds for which doing nothing lasts, if no fact changes."""
@@ -141,16 +142,8 @@ class JobNode:
         choice = self._foreman.decide(self._facts.now, self._now())
         seconds = time.monotonic() - asked_at
         action, before, began, failure = choice.action, self._facts.now, self._now(), ""
-        self._decisions.publish(
-            msg.Decision(
-                stamp=messages.to_stamp(began),
-                action=action.name,
-                objects=action.objects,
-                value=choice.value,
-                reason=choice.reason,
-                seconds=seconds,
-            )
-        )
+        decision = Decision(action, choice.value, choice.reason, seconds)
+        self._decisions.publish(messages.to_decision(began, decision))
         if action == NOTHING:
             self._wait(lambda: self._facts.now != before or self._now() > began + _LONGEST_WAIT)
         else:

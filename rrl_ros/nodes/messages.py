@@ -14,6 +14,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from rrl_ros.kernels import Floats
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.berths import Berth
+from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.perception import Beliefs
@@ -135,6 +136,14 @@ def from_beliefs(message: msg.Beliefs) -> Beliefs:
         Pose(*message.pose.tolist()),
         from_berths(message.berth),
     )
+
+
+def to_decision(time: float, decision: Decision) -> msg.Decision:
+    (name, objects), value, reason, seconds = decision
+    return msg.Decision(
+        stamp=to_stamp(time), action=name, objects=objects, value=value, reason=reason,
+        seconds=seconds,
+    )  # fmt: skip
 
 
 def to_given_up(reasons: Mapping[tuple[str, str], str]) -> msg.GivenUp:

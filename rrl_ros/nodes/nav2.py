@@ -1,7 +1,6 @@
 """A client of Nav2's NavigateToPose that is polled, and so never holds up its node."""
 
 import time
-from math import cos, sin
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -11,6 +10,7 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from rrl_ros.nodes.errands import SILENCE
+from rrl_ros.nodes.frames import to_pose
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose
 
@@ -34,9 +34,7 @@ class Nav2:
         self.cancel()
         self._goal = NavigateToPose.Goal()
         self._goal.pose.header.frame_id = "map"  # and no stamp, which means the latest transform
-        pose = self._goal.pose.pose
-        pose.position.x, pose.position.y = float(goal.x), float(goal.y)
-        pose.orientation.z, pose.orientation.w = sin(goal.yaw / 2), cos(goal.yaw / 2)
+        self._goal.pose.pose = to_pose(goal)
         self._hear()
 
     def _hear(self, _: Any = None) -> None:

@@ -42,6 +42,16 @@ def controller_action(part: str) -> str:
     return f"{part}_controller/follow_joint_trajectory"
 
 
+def conclude(handle: Any, *, has_succeeded: bool) -> None:
+    """Give an action's goal its final status."""
+    if has_succeeded:
+        handle.succeed()
+    elif handle.is_cancel_requested:
+        handle.canceled()
+    else:
+        handle.abort()
+
+
 class StopSignal:
     """Keeps ROS up after Ctrl-C, for a node that must cancel its goals before it exits."""
 

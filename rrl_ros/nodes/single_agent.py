@@ -92,17 +92,7 @@ class SingleAgent:
 
     def _announce(self, decision: Decision) -> None:
         self._say(str(decision))
-        stamp, (name, objects) = messages.to_stamp(self._beliefs.time), decision.action
-        self._decisions.publish(
-            msg.Decision(
-                stamp=stamp,
-                action=name,
-                objects=objects,
-                value=decision.value,
-                reason=decision.reason,
-                seconds=decision.seconds,
-            )
-        )
+        self._decisions.publish(messages.to_decision(self._beliefs.time, decision))
 
     def _announce_given_up(self) -> None:
         given_up = self._executive.given_up

@@ -40,9 +40,10 @@ def path_lengths(floor: Floor, clearance: Floats, places: Sequence[Pose]) -> Flo
     """
     grid, points = _Grid(floor, clearance >= NARROWEST, 60_000), np.array(places)[:, :2]
     lengths = np.linalg.norm(points[:, None] - points, axis=2)
+    leeway = clearance - NARROWEST
     for number, place in enumerate(places):
         own = lengths[number]
-        if not (is_straight := floor.in_sight(place[:2], points, clearance - NARROWEST)).all():
+        if not (is_straight := floor.in_sight(place[:2], points, leeway)).all():
             own[~is_straight] = np.maximum(own, grid.lengths(place, places))[~is_straight]
     return np.minimum(lengths, lengths.T)
 

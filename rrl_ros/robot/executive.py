@@ -1,6 +1,7 @@
 """Turns a service robot's beliefs into a problem for its mind, and knows when to give up."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,6 +48,12 @@ def _tasks(beliefs: Beliefs) -> set[Task]:
 
 def _next_in_line(beliefs: Beliefs) -> dict[str, Request]:
     return {each.item: each for each in reversed(beliefs.open_requests)}
+
+
+def _current(tasks: Iterable[Task], beliefs: Beliefs) -> set[Task]:
+    """Of the requests for one item, only the next in line."""
+    firsts = {(each.id, each.item) for each in _next_in_line(beliefs).values()}
+    return {task for task in tasks if not task[0] or task in firsts}
 
 
 class Executive:
@@ -173,8 +180,7 @@ class Executive:
         return [each for each in requests if each.within and (each.id, each.item) in self._work]
 
     def _facts_to_act_on(self) -> frozenset[Ground]:
-        firsts = {(each.id, each.item) for each in _next_in_line(self._beliefs).values()}
-        dropped = {task[1] for task in self.given_up if not task[0] or task in firsts}
+        dropped = {task[1] for task in _current(self.given_up, self._beliefs)}
         return agenda(self._beliefs, self._briefing, dropped, self._setbacks.can_leave)
 
     def _is_allowed(self, action: Ground) -> bool:
@@ -187,9 +193,7 @@ class Executive:
         return is_possible and self._setbacks.allows(decision, self._beliefs.facts)
 
     def _about(self, names: set[str], beliefs: Beliefs) -> set[Task]:
-        """Of the requests for one item, only the next in line."""
-        firsts = {(each.id, each.item) for each in _next_in_line(beliefs).values()}
-        return {task for task in self._work if task[1] in names and (not task[0] or task in firsts)}
+        return {task for task in _current(self._work, beliefs) if task[1] in names}
 
     def _needing(self, names: tuple[str, ...], beliefs: Beliefs) -> set[Task]:
         """The open work that cannot be done without this item, table or person."""
