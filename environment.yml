@@ -49,6 +49,8 @@ dependencies:
       - colcon-recursive-crawl==0.2.3
       - colcon-ros==0.5.0
       # The package's own needs, as in setup.py
+      - dask[distributed]==2026.11.0
+      - grpcio-tools==1.81.2
       - lark==1.3.1
       - matplotlib==3.11.2
       - numba==0.68.1
@@ -62,12 +64,15 @@ dependencies:
       - scipy==1.17.1
       - threadpoolctl==3.8.0
       - typer==0.35.0
+      - unified-planning==1.3.0
+      - up-aries==0.5.0
       # Tests and checks
       - hypothesis==6.179.0
       - import-linter==2.18
       - mypy==2.5.0
       - pyRDDLGym==2.7
       - pytest==8.4.2
+      - pytest-xdist==3.9.0
       - rddlrepository==2.2
       - ruff==0.17.8
       - types-PyYAML==6.0.12.20261230
