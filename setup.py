@@ -39,6 +39,9 @@ setup(
         "threadpoolctl>=3.1,<4",
         "typer>=0.16,<0.36",
     ],
-    extras_require={"planner": ["ortools>=9.10,<10"]},
+    extras_require={
+        "planner": ["ortools>=9.10,<10"],
+        "pddl": ["ortools>=9.10,<10", "unified-planning>=1.3,<2", "up-aries>=0.5,<0.6"],
+    },
     entry_points={"console_scripts": ["rrl = rrl_ros.cli.main:main"]},
 )

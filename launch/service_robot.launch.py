@@ -11,6 +11,7 @@ from launch.logging import launch_config
 from rrl_ros.files import bundled
 from rrl_ros.runs.preparation import prepare
 from rrl_ros.runs.processes import (
+    PLANNING_TIME,
     RESPAWN_LIMIT,
     Coordination,
     Localiser,
@@ -32,6 +33,8 @@ ARGUMENTS = (
     ("localiser", "own", "Outside takes the pose from amcl_pose.", [*map(str, Localiser)]),
     ("navigation", "own", "Nav2 hands moves to navigate_to_pose.", [*map(str, Navigation)]),
     ("coordination", "auction", "How several robots share the work.", [*map(str, Coordination)]),
+    ("mapping", "", "For the planner: a YAML file that names your own PDDL.", None),
+    ("planning_time", str(PLANNING_TIME), "With a mapping, the seconds for a search.", None),
     ("policy", "", "A policy's folder. By default one is trained and cached.", None),
     ("search_time", "", "Seconds of search for each decision.", None),
     ("stay", "false", "Whether to stay on duty once the requests have ended.", _FLAG),
@@ -71,6 +74,8 @@ def start_processes(context: LaunchContext) -> list[Action]:
         navigation=Navigation(given["navigation"]),
         use_sim_time=optional("use_sim_time", lambda text: text == "true"),
         coordination=Coordination(given["coordination"]),
+        mapping=optional("mapping", Path),
+        planning_time=float(given["planning_time"]),
         rviz=given["use_rviz"] == "true",
     )
     file = optional("scenario", Path) or options.job or bundled("worlds/flat.yaml")

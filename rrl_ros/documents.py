@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import MEGABYTE, read_text
@@ -18,6 +18,8 @@ VALUE_LIMIT = 200_000
 
 Keys = tuple[str | int, ...]
 Share = Annotated[float, Field(ge=0, le=1)]
+Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+"""For a list, which may be written without brackets if it has one name."""
 _Model = TypeVar("_Model", bound=BaseModel)
 
 

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from rrl_ros.cli.common import AsJson, Seed, progress_bar
+from rrl_ros.cli.run import Mapping
 from rrl_ros.errors import InputError, Location
-from rrl_ros.runs.processes import Coordination
+from rrl_ros.runs.processes import PLANNING_TIME, Coordination
 
 
 def allocate(
@@ -16,12 +17,17 @@ def allocate(
     method: Annotated[
         Coordination, typer.Option(help="How to share the work.")
     ] = Coordination.AUCTION,
+    mapping: Mapping = None,
+    pddl: Annotated[
+        Path | None,
+        typer.Option(file_okay=False, help="Write a PDDL domain, problem and plan to this folder."),
+    ] = None,
     chart: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Draw a Gantt chart: PNG, SVG or PDF.")
     ] = None,
     time_limit: Annotated[
         float, typer.Option(min=0, help="Seconds for the planner's solver.")
-    ] = 10,
+    ] = PLANNING_TIME,
     policy: Annotated[
         Path | None, typer.Option(help="By default one is trained and cached.")
     ] = None,
@@ -30,11 +36,13 @@ def allocate(
 ) -> None:
     """Share a scenario's requests among its robots, without running them."""
     from rrl_ros.coordination.methods import by_auction, by_planner
+    from rrl_ros.coordination.pddl.export import write_pddl
+    from rrl_ros.coordination.pddl.scheduling import PddlScheduler
     from rrl_ros.coordination.schedule import Scheduler
     from rrl_ros.learning.storage import load
     from rrl_ros.reports.gantt import write_gantt
     from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
-    from rrl_ros.scenario.fleet import bidders_of, chart_of, lots_of
+    from rrl_ros.scenario.fleet import bidders_of, fleet_of, setting_of
     from rrl_ros.scenario.scenario import read_scenario
 
     if chart and (chart.suffix not in (".png", ".svg", ".pdf") or not chart.parent.is_dir()):
@@ -42,6 +50,12 @@ def allocate(
         raise InputError(cause, Location(chart))
     if not time_limit < float("inf"):
         raise InputError("--time-limit must be a finite number")
+    if mapping and method != Coordination.PLANNER:
+        raise InputError("--mapping needs --method planner")
+    if mapping and pddl and pddl.resolve() == mapping.resolve().parent:
+        raise InputError(
+            "--pddl would overwrite your own PDDL: name another folder", Location(pddl)
+        )
     read = read_scenario(scenario)
     if not policy and not is_cached():
         print("Learning a policy in RDDL. The first time, this compiles too.", file=sys.stderr)
@@ -49,12 +63,19 @@ def allocate(
             train_default_policy(progress)
     way = by_planner(time_limit, seed) if method == Coordination.PLANNER else by_auction(seed)
     bidders, began = bidders_of(read, load(policy or cached_folder())), time.perf_counter()
-    schedule = Scheduler(chart_of(read), bidders, way).allocate(lots_of(read))
+    fleet = fleet_of(read)
+    if mapping:
+        setting = setting_of(read, mapping, time_limit)
+        schedule = PddlScheduler(fleet.chart, bidders, way, setting).allocate(fleet.lots)
+    else:
+        schedule = Scheduler(fleet.chart, bidders, way).allocate(fleet.lots)
     seconds = round(time.perf_counter() - began, 3)
     result = schedule.described() | {"optimal": schedule.is_optimal, "seconds": seconds}
     print(json.dumps(result) if as_json else _table(result))
     if chart:
         write_gantt(schedule.awards, [*bidders], chart)
+    if pddl:
+        write_pddl(fleet, schedule, pddl)
     raise typer.Exit(int(bool(schedule.refusals)))
 
 

@@ -10,6 +10,7 @@ from rrl_ros.cli.serving import serve
 from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
 from rrl_ros.runs.processes import (
+    PLANNING_TIME,
     Coordination,
     Localiser,
     Navigation,
@@ -39,6 +40,9 @@ Pace = Annotated[
     typer.Option(
         min=0, callback=_finite, help="The most times real time to run at; 0 is no limit."
     ),
+]
+Mapping = Annotated[
+    Path | None, typer.Option(help="For the planner: a YAML file that names your own PDDL.")
 ]
 Video = Annotated[Path | None, typer.Option(dir_okay=False, help="Film the run to this GIF.")]
 
@@ -70,6 +74,10 @@ def run(
     coordination: Annotated[
         Coordination, typer.Option(help="How several robots share the work.")
     ] = Coordination.AUCTION,
+    mapping: Mapping = None,
+    planning_time: Annotated[
+        float, typer.Option(min=0, callback=_finite, help="With --mapping: seconds for a search.")
+    ] = PLANNING_TIME,
     job: Annotated[
         Path | None, typer.Option(help="A job file, to do instead of serving requests.")
     ] = None,
@@ -119,6 +127,8 @@ def run(
         search_time=search_time,
         sensors=sensors or default_sensors(sim),
         coordination=coordination,
+        mapping=mapping,
+        planning_time=planning_time,
         job=job,
         localiser=localiser,
         navigation=navigation,

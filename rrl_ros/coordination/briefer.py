@@ -63,13 +63,14 @@ class Briefer:
         """A planned delivery, as the robot's own actions (§5.7.2, step 2b)."""
         beliefs, tables = self._dispatcher.beliefs.get(robot, Beliefs()), self._site.briefing.tables
         item, to = request.item, request.to
-        return (
-            *[("localise",)] * (not beliefs.hold("localised", robot)),
-            *[("move", source)] * (not beliefs.hold("robot_at", robot, source)),
+        steps = self._dispatcher.ruling.plans.get(request[:2]) or (
+            ("move", source),
             ("pick_up", item) if source in tables else ("take", item, source),
             ("move", to),
             ("put_down", item) if to in tables else ("give", item, to),
         )
+        is_there = steps[0][0] == "move" and beliefs.hold("robot_at", robot, steps[0][1])
+        return (*[("localise",)] * (not beliefs.hold("localised", robot)), *steps[is_there:])
 
     def beliefs(self) -> Beliefs:
         """The fleet's, as if it were one robot."""

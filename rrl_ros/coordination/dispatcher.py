@@ -6,6 +6,7 @@ from itertools import chain, groupby
 from rrl_ros.coordination.clearing import Queues, Task, clear, task_of
 from rrl_ros.coordination.commons import Commons
 from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Tender
+from rrl_ros.coordination.ruling import Rule, Ruling
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.robot.assignment import LEASE
 from rrl_ros.robot.beliefs import Beliefs
@@ -38,6 +39,8 @@ class Dispatcher:
         self._bids: dict[str, Bid] = {}
         self._offered: tuple[float, object] = -math.inf, None
         self.has_cleared = False
+        self.rule: Rule = lambda *_: Ruling()
+        self.ruling = Ruling()
 
     def hear(self, orders: Requests) -> None:
         self._orders = orders
@@ -119,6 +122,8 @@ class Dispatcher:
                 barred |= {(robot, task) for robot in self.queues if robot != holder}
             elif goal.source == IN_HAND:  # it has been put down since
                 barred |= {(robot, task) for robot in self.queues}
+        self.ruling = self.rule(tender, bids, barred, [*filter(self._is_absent, self.queues)])
+        barred |= self.ruling.barred
         for robot, queue in self.queues.items():
             own = [task for task, holder in held.items() if holder == robot]
             own += [each for each in queue if each in goals and each not in held]
@@ -126,6 +131,7 @@ class Dispatcher:
             queue[:] = own
             begun |= {e for e in own[:1] if e in held or self._is_at(robot, goals[e].source)}
         self.queues, reasons = clear(tender, bids, self.queues, begun, barred, self._method)
+        reasons = {t: why for t, why in reasons.items() if t not in self.ruling.waiting}
         self.reasons = {task: self._explain(task, why, held) for task, why in reasons.items()}
         self._unsold_since = {task: self._unsold_since.get(task, self.time) for task in reasons}
         self.has_cleared = True
@@ -136,6 +142,8 @@ class Dispatcher:
     def _explain(self, task: Task, reason: str, held: dict[Task, str]) -> str:
         if task in held and self._is_absent(held[task]):
             return f"it is with {held[task]}, which does not answer"
+        if task in self.ruling.reasons:
+            return self.ruling.reasons[task]
         failures = [why for (_, failed), why in self._failed.items() if failed == task]
         silent = [f"{robot} has not bid" for robot in self.queues if robot not in self._bids]
         is_misleading = failures and not reason.startswith("too late")  # they have the skills

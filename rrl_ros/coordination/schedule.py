@@ -52,8 +52,12 @@ class Scheduler:
     an earlier one has promised, but never drops it.
     """
 
-    def __init__(self, chart: Chart, bidders: Mapping[str, Bidder], method: Method) -> None:
-        """Each robot starts at the place that has its name."""
+    def __init__(
+        self, chart: Chart, bidders: Mapping[str, Bidder], method: Method,
+        starts: Mapping[str, tuple[str, float]] | None = None,
+    ) -> None:  # fmt: skip
+        """Where and when each robot starts: by default at once, from the place of its name."""
+        self._starts = starts or {name: (name, 0.0) for name in bidders}
         self._chart, self._bidders, self._method = chart, bidders, method
         self._promised: list[Lot] = []
         self._rounds: list[list[int]] = [[] for _ in bidders]
@@ -104,7 +108,10 @@ class Scheduler:
             return
         lots = self._promised + wave
         goals = [*chain(*lots)]
-        bids = [bidder.bid(self._chart, goals, name) for name, bidder in self._bidders.items()]
+        bids = [
+            each.bid(self._chart, goals, *self._starts[name])
+            for name, each in self._bidders.items()
+        ]
         market = new_market(self._chart.places, lots, bids, len(self._promised))
         rota, self._rest.is_optimal = self._method(
             market, rota_of(market, self._rounds, self._pins)

@@ -3,6 +3,7 @@
 import json
 import math
 from argparse import Namespace
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from rrl_ros.coordination.briefer import Briefer
 from rrl_ros.coordination.commons import Commons
 from rrl_ros.coordination.dispatcher import Dispatcher
 from rrl_ros.coordination.methods import while_working
+from rrl_ros.coordination.pddl.steward import SCRIPT, SCRIPT_FILE, Steward
 from rrl_ros.files import write_atomically
 from rrl_ros.nodes import fleet_messages, messages
 from rrl_ros.nodes.shell import ASSIGNMENT, ORDERS, STATE, TENDER, run_node
@@ -28,9 +30,13 @@ _PATIENCE = 60.0
 
 
 class MultiAgent:
-    def __init__(self, node: Node, dispatcher: Dispatcher, briefer: Briefer, file: Path) -> None:
-        self._dispatcher, self._briefer, self._file = dispatcher, briefer, file
-        self._has_orders, self._saved = False, b""
+    def __init__(
+        self, node: Node, dispatcher: Dispatcher, briefer: Briefer,
+        records: Mapping[Path, Callable[[], bytes]],
+    ) -> None:  # fmt: skip
+        """`records` are the files from which it recovers, each with what belongs in it now."""
+        self._dispatcher, self._briefer, self._records = dispatcher, briefer, records
+        self._has_orders, self._saved = False, dict[Path, bytes]()
         self._sent: dict[str, tuple[float, Any]] = {}
         self._said: dict[object, str] = {}
         self._tenders = node.create_publisher(msg.Tender, TENDER, STATE)
@@ -72,9 +78,10 @@ class MultiAgent:
             self._tenders.publish(fleet_messages.to_tender(tender))
         if not dispatcher.has_cleared:
             return
-        if (content := _COMMONS.dump_json(dispatcher.commons)) != self._saved:
-            write_atomically(self._file, content)
-            self._saved = content
+        for file, record in self._records.items():
+            if (content := record()) != self._saved.get(file):
+                write_atomically(file, content)
+                self._saved[file] = content
         for robot, publisher in self._assignments.items():
             if self._is_news(f"/{robot}", (told := self._briefer.assignment(robot))[1:]):
                 publisher.publish(fleet_messages.to_assignment(told))
@@ -98,12 +105,16 @@ class MultiAgent:
         for robot, queue in dispatcher.queues.items():
             lines |= {(task, robot): f"{robot} takes {_subject(task)}" for task in queue[:1]}
         for key in [each for each in lines if each not in self._said]:
-            print(f"{dispatcher.time:7.1f} s  fleet: {lines[key]}", flush=True)
+            _say(dispatcher, lines[key])
         if lines != self._said or self._is_news("decision", None):
             reason = "; ".join(lines.values()) or "there is nothing to do"
             stamp = messages.to_stamp(dispatcher.time)
             self._decisions.publish(msg.Decision(stamp=stamp, action="allocate", reason=reason))
         self._said = lines
+
+
+def _say(dispatcher: Dispatcher, line: str) -> None:
+    print(f"{dispatcher.time:7.1f} s  fleet: {line}", flush=True)
 
 
 def _subject(task: tuple[str, str]) -> str:
@@ -118,7 +129,12 @@ def work(node: Node, arguments: Namespace) -> None:
     patience = math.inf if arguments.stay else _PATIENCE
     dispatcher = Dispatcher(site, arguments.robots, method, commons, patience)
     briefer = Briefer(site, dispatcher, gives_plans=arguments.coordination == "planner")
-    MultiAgent(node, dispatcher, briefer, file)
+    records = {file: partial(_COMMONS.dump_json, commons)}
+    if (script_file := arguments.folder / SCRIPT_FILE).exists():
+        script = SCRIPT.validate_json(script_file.read_bytes())
+        Steward(script, dispatcher, partial(_say, dispatcher))
+        records[script_file] = partial(SCRIPT.dump_json, script)
+    MultiAgent(node, dispatcher, briefer, records)
     rclpy.spin(node)
 
 

@@ -9,7 +9,12 @@ from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from rrl_ros.coordination.pddl.matching import require_requests
+from rrl_ros.coordination.pddl.plans import Feedback
+from rrl_ros.coordination.pddl.search import first_answer
+from rrl_ros.coordination.pddl.steward import SCRIPT, SCRIPT_FILE, Script
 from rrl_ros.errors import InputError, Location
+from rrl_ros.files import write_atomically
 from rrl_ros.jobs.facts import Facts
 from rrl_ros.jobs.foreman import Foreman
 from rrl_ros.jobs.job import RESULT as JOB_RESULT
@@ -23,6 +28,7 @@ from rrl_ros.runs.default_policy import cached_folder, train_default_policy
 from rrl_ros.runs.processes import (
     FLEET,
     FLEET_LIMIT,
+    Coordination,
     Localiser,
     Navigation,
     Process,
@@ -32,6 +38,7 @@ from rrl_ros.runs.processes import (
     Sim,
 )
 from rrl_ros.runs.warming import warm_up, warm_up_fleet
+from rrl_ros.scenario.fleet import lots_of, setting_of
 from rrl_ros.scenario.referee import RESULT
 from rrl_ros.scenario.scenario import Scenario, read_scenario
 from rrl_ros.scenario.sdf.world import write_world
@@ -39,7 +46,7 @@ from rrl_ros.scenario.sdf.world import write_world
 Training = Callable[[Progress], None]
 Overseer = Callable[[Training], None]
 """Runs a training, and may show its progress."""
-_KEPT_OVER_RESTARTS = ("memory", "place", "ledger", "commons")
+_KEPT_OVER_RESTARTS = ("memory", "place", "ledger", "commons", "script")
 
 
 def _unwatched(training: Training) -> None:
@@ -67,6 +74,7 @@ def prepare(
         assert scenario
         _check_fleet(file, scenario, options)
         options = replace(options, namespace=FLEET)
+    script = _first_plan(scenario, options.mapping, options) if options.mapping else None
     roster = Roster(folder.resolve(), scenario.site.briefing.robot if scenario else None, options)
     if options.job:
         deciding = _prepare_job(options.job, roster, options, oversee)
@@ -85,6 +93,8 @@ def prepare(
     if not scenario:
         return deciding
     _write(scenario, folder, options)
+    if script:
+        write_atomically(folder / "site" / SCRIPT_FILE, SCRIPT.dump_json(script))
     return [*roster.world(), *([] if is_fleet else roster.robot()), *deciding]
 
 
@@ -96,6 +106,17 @@ def _policy(options: RunOptions, cached: Path, train: Callable[[], None]) -> Pat
     except InputError:
         train()
     return cached.resolve()
+
+
+def _first_plan(scenario: Scenario | None, mapping: Path, options: RunOptions) -> Script:
+    """It finds the mistakes in the user's PDDL, and spares the robots a wait."""
+    if options.coordination != Coordination.PLANNER or not (scenario and scenario.is_fleet):
+        raise InputError("--mapping needs --coordination planner, and several robots")
+    setting = setting_of(scenario, mapping, options.planning_time)
+    answer = first_answer(setting, Feedback(places=scenario.site.briefing.items))
+    if not options.stay:
+        require_requests(answer, lots_of(scenario), setting)
+    return Script.beginning_with(replace(setting, mapping=mapping.absolute()), answer)
 
 
 def _prepare_job(

@@ -16,6 +16,7 @@ FLEET = "fleet"
 """The namespace of what its robots have in common."""
 FLEET_LIMIT = 8
 """For one run: config/fastdds_loopback.xml lets 32 processes find each other."""
+PLANNING_TIME = 10.0
 
 
 class Sim(StrEnum):
@@ -71,6 +72,9 @@ class RunOptions:
     """By default, whether one of our simulators runs."""
     rviz: bool = False
     coordination: Coordination = Coordination.AUCTION
+    mapping: Path | None = None
+    """It names the user's own PDDL, for the planner."""
+    planning_time: float = PLANNING_TIME
 
 
 def default_sensors(sim: Sim) -> Sensors:

@@ -2,9 +2,12 @@
 
 import math
 from itertools import groupby
+from pathlib import Path
 
 from rrl_ros.coordination.bidding import Bidder, Chart
 from rrl_ros.coordination.market import Goal, Lot
+from rrl_ros.coordination.pddl.export import Fleet
+from rrl_ros.coordination.pddl.plans import Setting
 from rrl_ros.coordination.repertoire import Repertoire
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.timed.durations import Durations, Guess
@@ -30,6 +33,26 @@ def lots_of(scenario: Scenario) -> list[Lot]:
         ]
         lots += [tuple(goals)] if is_joint else zip(goals)
     return lots
+
+
+def fleet_of(scenario: Scenario) -> Fleet:
+    robots = scenario.truth.robots
+    return Fleet(
+        chart_of(scenario),
+        {name: each.speed for name, each in robots.items()},
+        {name: each.skills for name, each in robots.items()},
+        {name: each.seconds for name, each in first_guesses(scenario.site).items()},
+        scenario.site.briefing.items,
+        lots_of(scenario),
+    )
+
+
+def setting_of(scenario: Scenario, mapping: Path, seconds: float) -> Setting:
+    """Only what the robots are told."""
+    told, skills = scenario.site.briefing, {n: e.skills for n, e in scenario.truth.robots.items()}
+    return Setting(
+        mapping, skills, (*told.items,), (*told.tables,), told.people, told.roster, seconds
+    )
 
 
 def bidders_of(scenario: Scenario, policy: Policy) -> dict[str, Bidder]:

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
     PlainValidator,
     ValidationError,
@@ -13,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from rrl_ros.documents import Share, Strict
+from rrl_ros.documents import Listed, Share, Strict
 from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.site import SKILLS
 from rrl_ros.robot.tiago import SPEED_RANGE
@@ -28,10 +27,6 @@ def _printable(name: str) -> str:
     if not name.strip() or not name.isprintable() or len(name) > 100:
         raise ValueError("a name must be 1 to 100 printable characters")
     return name
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 Name = Annotated[str, AfterValidator(_printable)]
@@ -75,7 +70,7 @@ def _name_or_position(value: Any) -> str | tuple[float, ...]:
 
 class Robot(Placed):
     speed: Speed | None = None
-    can: Annotated[tuple[Literal[SKILLS], ...], BeforeValidator(_listed)] = SKILLS  # type: ignore[valid-type]
+    can: Annotated[tuple[Literal[SKILLS], ...], Listed] = SKILLS  # type: ignore[valid-type]
 
 
 class Table(Placed):
@@ -95,7 +90,7 @@ class Order(Strict):
 
     id: Name | None = None
     by: Name | None = None
-    bring: Annotated[tuple[Name, ...], BeforeValidator(_listed), Field(min_length=1)]
+    bring: Annotated[tuple[Name, ...], Listed, Field(min_length=1)]
     to: Name
     at: Seconds = 0.0
     within: Annotated[Seconds, Field(gt=0)] | None = None

@@ -1,0 +1,223 @@
+"""Has a working fleet follow a user's PDDL plan, and plans again from its feedback (§5.7.2)."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from pydantic import TypeAdapter
+
+from rrl_ros.coordination.clearing import Task, task_of
+from rrl_ros.coordination.dispatcher import Dispatcher
+from rrl_ros.coordination.market import Bid, Goal, Lot, Tender
+from rrl_ros.coordination.pddl.matching import match, mismatch
+from rrl_ros.coordination.pddl.plans import Answer, Delivery, Feedback, Setting
+from rrl_ros.coordination.pddl.search import Search
+from rrl_ros.coordination.ruling import Ruling
+
+
+@dataclass
+class Stage:
+    """How far one delivery of the plan has got."""
+
+    delivery: Delivery
+    tasks: tuple[Task, ...] = ()
+    is_released: bool = False
+    done_at: float | None = None
+
+
+@dataclass
+class Script:
+    """The plan in force. It outlives a restart of the node."""
+
+    setting: Setting
+    stages: list[Stage] = field(default_factory=list)
+    withheld: tuple[str, ...] = ()
+    """The PDDL problem's items that the plan does not provide for."""
+    cause: str = ""
+    """Why the last search found no plan."""
+    abandoned: set[str] = field(default_factory=set)
+    """The items whose requests have ended unserved."""
+
+    @classmethod
+    def beginning_with(cls, setting: Setting, answer: Answer) -> "Script":
+        stages = [*map(Stage, answer.deliveries or ())]
+        return cls(setting, stages, answer.withheld, answer.cause)
+
+
+SCRIPT, SCRIPT_FILE = TypeAdapter(Script), "script.json"
+
+
+class Steward:
+    """It lets the dispatcher give a planned goal only to its robot, and only when its turn has
+    come. Goals that the PDDL has no say in are shared as ever.
+    """
+
+    def __init__(self, script: Script, dispatcher: Dispatcher, say: Callable[[str], None]) -> None:
+        self.script, self._dispatcher, self._say = script, dispatcher, say
+        self._search: Search | None = None
+        self._last_question: object = None
+        self._unable: dict[str, set[str]] = {}
+        """By robot, the items for which its last bid had no way."""
+        self._is_announced = False
+        dispatcher.rule = self._rule
+
+    def _rule(
+        self, tender: Tender, bids: Mapping[str, Bid], barred: Collection[tuple[str, Task]],
+        absent: Collection[str],
+    ) -> Ruling:  # fmt: skip
+        lots = [lot for lot in tender.lots if lot[0].id]
+        self._note_endings([*chain(*lots)])
+        for robot, bid in bids.items():
+            leads = zip(chain(*tender.lots), bid.leads[bid.place], strict=True)
+            self._unable[robot] = {each.item for each, lead in leads if lead == math.inf}
+        unable = {(robot, item) for robot, items in self._unable.items() for item in items}
+        unable |= {(robot, item) for robot, (_, item) in barred}
+        unable |= {(r, item) for r in self._dispatcher.queues for item in self.script.abandoned}
+        self._keep_planning(self._feedback(lots, unable, absent))
+        if not self._is_announced:
+            self._announce()
+        return self._ruling(lots, self._feedback(lots, unable, absent))
+
+    def _note_endings(self, goals: list[Goal]) -> None:
+        script, places = self.script, self._dispatcher.commons.places
+        for stage in script.stages:
+            if stage.tasks and not {*stage.tasks} & {*map(task_of, goals)}:
+                astray = {
+                    each.item for each in stage.delivery.parts if places[each.item] != each.to
+                }
+                script.abandoned |= astray
+                stage.tasks, stage.done_at = (), None if astray else self._dispatcher.time
+        script.abandoned -= {each.item for each in goals}
+
+    def _feedback(
+        self, lots: list[Lot], unable: set[tuple[str, str]], absent: Collection[str]
+    ) -> Feedback:
+        """A delivery whose robot has failed it is taken back."""
+        dispatcher = self._dispatcher
+        feedback = Feedback(
+            dispatcher.time, (), frozenset(absent), frozenset(unable),
+            frozenset((each.item, each.to) for each in chain(*lots)),
+        )  # fmt: skip
+        for stage in self.script.stages:
+            stage.is_released &= not _is_failed(stage.delivery, feedback)
+        under_way = {p.item for e in self._pending if e.is_released for p in e.delivery.parts}
+        return replace(
+            feedback,
+            history=tuple(replace(each.delivery, after={}) for each in self._committed),
+            places={
+                item: place
+                for item, place in dispatcher.commons.places.items()
+                if item not in under_way and place not in dispatcher.queues
+            },
+        )
+
+    @property
+    def _pending(self) -> list[Stage]:
+        return [each for each in self.script.stages if each.done_at is None]
+
+    @property
+    def _committed(self) -> list[Stage]:
+        return [e for e in self.script.stages if e.is_released or e.done_at is not None]
+
+    def _keep_planning(self, feedback: Feedback) -> None:
+        script = self.script
+        if self._search and (answer := self._search.poll()):
+            is_current, self._search = self._search.feedback.history == feedback.history, None
+            if answer.deliveries is None:
+                script.cause = answer.cause
+                self._say(f"no new plan: {answer.cause}")
+            elif is_current:
+                fresh = map(Stage, answer.deliveries[len(feedback.history) :])
+                kept = zip(self._committed, feedback.history, strict=True)
+                script.stages = [*(replace(e, delivery=own) for e, own in kept), *fresh]
+                script.withheld, self._is_announced = answer.withheld, False
+                return
+        waiting = [each.delivery for each in self._pending if not each.is_released]
+        doubtful = [each for each in waiting if _is_in_doubt(each, waiting, feedback)]
+        is_lacking = any(self._awaits_a_plan(item, feedback) for item, _ in feedback.asked)
+        question = feedback, doubtful
+        if (doubtful or is_lacking) and not self._search and question != self._last_question:
+            self._search, self._last_question = Search(script.setting, feedback), question
+            script.cause = ""
+            self._say("plans again")
+
+    def _announce(self) -> None:
+        parts = (part for each in self._pending for part in each.delivery.parts)
+        plan = ", ".join(f"{each.robot} brings {each.item} to {each.to}" for each in parts)
+        self._say(f"the plan: {plan or 'nothing'}")
+        self._is_announced = True
+
+    def _ruling(self, lots: list[Lot], feedback: Feedback) -> Ruling:
+        script, ruling = self.script, Ruling()
+        done = [number for number, each in enumerate(script.stages) if each.done_at is not None]
+        numbers = match([each.delivery for each in script.stages], lots, done)
+        for lot in lots:
+            if lot in numbers:
+                self._rule_on(script.stages[numbers[lot]], lot, feedback, ruling)
+            elif any(self._awaits_a_plan(each.item, feedback) for each in lot):
+                self._hold(lot, f"no plan: {script.cause or 'none has it'}", ruling)
+        return ruling
+
+    def _awaits_a_plan(self, item: str, feedback: Feedback) -> bool:
+        """If no robot can deliver it, the dispatcher knows best why."""
+        present = self._dispatcher.queues.keys() - feedback.absent
+        is_possible = any((robot, item) not in feedback.barred for robot in present)
+        return item in self.script.withheld and is_possible
+
+    def _rule_on(self, stage: Stage, lot: Lot, feedback: Feedback, ruling: Ruling) -> None:
+        delivery, stage.tasks = stage.delivery, tuple(map(task_of, lot))
+        needs = [(self.script.stages[number], wait) for number, wait in delivery.after.items()]
+        times = [math.inf if e.done_at is None else e.done_at + wait for e, wait in needs]
+        reason = mismatch(delivery, lot) or self._obstacle(stage, [e for e, _ in needs], feedback)
+        stage.is_released |= not reason and feedback.time >= max([delivery.opens, *times])
+        if not stage.is_released:
+            self._hold(lot, reason, ruling)
+            return
+        parts = {each.item: each for each in delivery.parts}
+        for goal in lot:
+            part, task = parts[goal.item], task_of(goal)
+            self._bar(goal, self._dispatcher.queues.keys() - {part.robot}, ruling)
+            if any(each.item and each.place == goal.source for each in part.steps):
+                ruling.plans[task] = tuple(each.words for each in part.steps)
+
+    def _obstacle(self, stage: Stage, needs: list[Stage], feedback: Feedback) -> str:
+        """That waiting will not remove."""
+        if _is_failed(stage.delivery, feedback):
+            robots = " and ".join(each.robot for each in stage.delivery.parts)
+            return f"it was planned for {robots}, and there is no other plan: {self.script.cause}"
+        if not stage.is_released and stage.delivery.due < feedback.time:
+            return f"too late for the PDDL, and there is no other plan: {self.script.cause}"
+        for each in needs:
+            if (
+                each.done_at is None
+                and {p.item for p in each.delivery.parts} & self.script.abandoned
+            ):
+                return f"it comes after {each.delivery}, which was not served"
+        return ""
+
+    def _hold(self, lot: Lot, reason: str, ruling: Ruling) -> None:
+        """Nothing is given up while the planner may yet find a way."""
+        for goal in lot:
+            self._bar(goal, self._dispatcher.queues, ruling)
+            if reason and not self._search:
+                ruling.reasons[task_of(goal)] = reason
+            else:
+                ruling.waiting.add(task_of(goal))
+
+    def _bar(self, goal: Goal, robots: Collection[str], ruling: Ruling) -> None:
+        """A robot that has the item in its hand goes on."""
+        holder = self._dispatcher.commons.places[goal.item]
+        ruling.barred.update((each, task_of(goal)) for each in robots if each != holder)
+
+
+def _is_failed(delivery: Delivery, feedback: Feedback) -> bool:
+    return any(e.robot in feedback.absent or e[:2] in feedback.barred for e in delivery.parts)
+
+
+def _is_in_doubt(delivery: Delivery, waiting: list[Delivery], feedback: Feedback) -> bool:
+    """Also if it would leave an item somewhere on the way to where that is asked for."""
+    later = {part[1:3] for each in waiting[waiting.index(delivery) + 1 :] for part in each.parts}
+    wanted = {item for item, _ in later & feedback.asked}
+    is_detour = any(e.item in wanted and e[1:3] not in feedback.asked for e in delivery.parts)
+    return _is_failed(delivery, feedback) or delivery.due < feedback.time or is_detour
