@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rrl_ros.coordination.auction import auction, plain_auction
-from rrl_ros.coordination.market import Market, new_market
-from rrl_ros.coordination.methods import by_auction, by_planner
-from rrl_ros.coordination.rota import Rota, before, insert, rota_of, rounds_of, window
+from rrl_ros.coordination.auction import plain_auction
+from rrl_ros.coordination.clearing import clear
+from rrl_ros.coordination.market import Market, Tender
+from rrl_ros.coordination.methods import by_auction, by_planner, while_working
+from rrl_ros.coordination.rota import Rota, before, insert, window
 from rrl_ros.learning.storage import load
 from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
 
@@ -87,17 +88,20 @@ def size() -> None:
 
 
 def one_more(fleet: Fleet) -> list[float]:
-    """Ten come one by one. All robots bid anew for all goals, as they would after moving."""
-    fleet = fleet._replace(orders=fleet.orders + random_fleet(0, 50, 510, places=60).orders[:10])
+    """Ten come one by one. Each is a whole round of the multi-agent module, in which all robots
+    bid anew for all goals, here one after the other.
+    """
+    later = random_fleet(0, 50, 510, places=60)
+    fleet = fleet._replace(
+        items=later.items | fleet.items, orders=fleet.orders + later.orders[500:]
+    )
     chart, lots, seconds = chart_for(fleet), lots_for(fleet), []
     bidders = {name: bidder_for(POLICY, *robot) for name, robot in fleet.robots.items()}
-    rounds, pins = [[] for _ in bidders], np.zeros(0)
+    queues, method = {name: [] for name in bidders}, while_working("auction", 0)
     for count in range(500, len(lots) + 1):
         began, goals = time.perf_counter(), [*chain(*lots[:count])]
-        bids = [bidder.bid(chart, goals, name) for name, bidder in bidders.items()]
-        market = new_market(chart.places, lots[:count], bids)
-        rota = auction(market, rota_of(market, rounds, pins), effort=0.002 if seconds else 1)
-        rounds, pins = rounds_of(rota), rota.pins
+        bids = {name: bidder.bid(chart, goals, name) for name, bidder in bidders.items()}
+        queues, _ = clear(Tender(0, chart.places, lots[:count]), bids, queues, (), (), method)
         seconds.append(time.perf_counter() - began)
     return seconds[1:]
 

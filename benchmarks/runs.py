@@ -25,15 +25,16 @@ def main() -> None:
     parser.add_argument("scenario", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(10))
     arguments, flags = parser.parse_known_args()
-    line = "served {served} of {requests}, {collisions} collisions, {sim_seconds} s"
+    line = "served {served} of {requests}, {collisions} collisions, {sim_seconds} s, gap {joint_gap} s"
     speeds, solved = [], 0
     for seed in arguments.seeds:
         result = play(arguments.scenario, seed, *flags)
         speeds.append(result["sim_seconds"] / result["wall_seconds"])
-        solved += result["served"] == result["requests"]
+        solved += result["served"] == result["requests"] and not result["collisions"]
         causes = "".join(f"\n  {each['item']}: {each['reason']}" for each in result["failures"])
         print(f"seed {seed}: {line.format(**result)}, {speeds[-1]:.1f}×{causes}", flush=True)
-    print(f"{solved} of {len(speeds)} fully served, at {min(speeds):.1f}× to {max(speeds):.1f}×")
+    pace = f"{min(speeds):.1f}× to {max(speeds):.1f}×"
+    print(f"{solved} of {len(speeds)} fully served with no collision, at {pace}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Shares a working fleet's goals anew, from one round of bids."""
 
 from collections.abc import Collection, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Market, Tender,
 from rrl_ros.coordination.reasons import Reasons
 from rrl_ros.coordination.rota import Rota, retime, rota_of, rounds_of, sold_lots
 from rrl_ros.coordination.schedule import Method
+from rrl_ros.kernels import Longs
 
 Task = tuple[str, str]
 """A goal's id and item."""
@@ -51,10 +52,16 @@ def clear(
         for whole, part in rest for taken in {*whole} - {*part} for each in part
     }  # fmt: skip
     lots, tasks = [part for _, part in rest], [*map(task_of, chain(*free))]
-    offers = [
-        _after(tender, bid, kept[robot], queues[robot], tasks, {t for r, t in barred if r == robot})
-        for robot, bid in bids.items()
-    ]
+    columns = {task_of(each): number for number, each in enumerate(chain(*tender.lots))}
+    numbers, offers = {task: number for number, task in enumerate(tasks)}, []
+    for_sale = np.array([columns[each] for each in tasks])
+    for robot, bid in bids.items():
+        closed = [numbers[task] for its, task in barred if its == robot and task in numbers]
+        offers.append(
+            bid := _after(tender, bid, [columns[e] for e in kept[robot]], for_sale, closed)
+        )
+        for head in (numbers[each] for each in queues[robot][:1] if each in numbers):
+            bid.leads[bid.place, head] = max(0.0, bid.leads[bid.place, head] - _LOYALTY)
     market = new_market([*tender.places, IN_HAND], lots, offers)
     rota, _ = method(market, _as_before(market, [queues[robot] for robot in bids], tasks))
     why_not, is_sold = Reasons(market, rota), sold_lots(market, rota)
@@ -69,7 +76,7 @@ def clear(
     awaited = {task_of(each) for whole, part in rest if part != whole for each in part}
     for robot, own in zip(bids, rounds_of(rota), strict=True):
         kept[robot] += sorted((tasks[each] for each in own), key=lambda each: each not in awaited)
-    return Clearing(kept, {t: why for t, why in reasons.items() if rota.owners[tasks.index(t)] < 0})
+    return Clearing(kept, {t: why for t, why in reasons.items() if rota.owners[numbers[t]] < 0})
 
 
 def _settled(lots: list[Lot], queues: Queues, tasks: set[Task]) -> Queues:
@@ -87,23 +94,14 @@ def _settled(lots: list[Lot], queues: Queues, tasks: set[Task]) -> Queues:
         tasks = grown
 
 
-def _after(
-    tender: Tender, bid: Bid, kept: list[Task], queue: list[Task], tasks: list[Task],
-    barred: set[Task],
-) -> Bid:  # fmt: skip
-    """The bid for `tasks`, from the state that those which are `kept` will leave the robot in."""
-    goals = [*chain(*tender.lots)]
-    columns, (place, ready, leads, finals) = {task_of(e): n for n, e in enumerate(goals)}, bid
-    for column in (columns[each] for each in kept):
+def _after(tender: Tender, bid: Bid, kept: list[int], columns: Longs, barred: list[int]) -> Bid:
+    """The bid for `columns`, from the state that the goals which are `kept` will leave it in."""
+    place, ready, leads, finals = bid
+    for column in kept:
         ready += np.nan_to_num(leads[place, column] + finals[column], posinf=0)
-        place = tender.places.index(goals[column].to)
-    own = [columns[each] for each in tasks]
-    leads, finals = np.ascontiguousarray(leads[:, own]), finals[own]
-    for column, task in enumerate(tasks):
-        if task in barred:
-            leads[:, column] = finals[column] = np.inf
-        elif not kept and [task] == queue[:1]:
-            leads[place, column] = max(0.0, leads[place, column] - _LOYALTY)
+        place = tender.places.index(next(islice(chain(*tender.lots), column, None)).to)
+    leads, finals = leads.take(columns, axis=1), finals[columns]
+    leads[:, barred] = finals[barred] = np.inf
     return Bid(place, ready, leads, finals)
 
 

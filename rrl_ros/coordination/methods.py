@@ -1,15 +1,14 @@
 """The two ways to allocate, behind one interface."""
 
 from importlib.util import find_spec
+from itertools import count
 
-from rrl_ros.coordination.auction import auction
+from rrl_ros.coordination.auction import QUICK, THOROUGH, USUAL, Effort, auction
 from rrl_ros.coordination.market import Market
 from rrl_ros.coordination.rota import Rota, sold_lots
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.coordination.trading import possible_lots
 from rrl_ros.errors import InputError
-
-_THOROUGH = 4.0
 
 
 def _leaves_nothing(market: Market, rota: Rota) -> bool:
@@ -17,21 +16,23 @@ def _leaves_nothing(market: Market, rota: Rota) -> bool:
     return bool(sold_lots(market, rota)[possible_lots(market)].all())
 
 
-def by_auction(seed: int = 0, effort: float = 1.0) -> Method:
+def by_auction(seed: int = 0, effort: Effort = USUAL) -> Method:
+    rounds = count()  # or each would try the trades of the last
+
     def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:
-        return auction(market, rota, seed, effort), _leaves_nothing(market, rota)
+        return auction(market, rota, seed + next(rounds), effort), _leaves_nothing(market, rota)
 
     return allocate
 
 
-def by_planner(seconds: float, seed: int = 0, effort: float = 1.0) -> Method:
+def by_planner(seconds: float, seed: int = 0, effort: Effort = THOROUGH) -> Method:
     """It starts from an auction, and has its plan brought forward by trades."""
     if not find_spec("ortools"):
         raise InputError("the planner needs OR-Tools: use ./run, or pip install ortools")
     from rrl_ros.coordination.planner import improve
 
     def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:
-        if _leaves_nothing(market, auction(market, rota, seed, _THOROUGH * effort)):
+        if _leaves_nothing(market, auction(market, rota, seed, effort)):
             return rota, True
         plan, is_optimal = improve(market, rota, seconds, seed)
         return plan if plan is rota else auction(market, plan, seed, effort), is_optimal
@@ -41,4 +42,4 @@ def by_planner(seconds: float, seed: int = 0, effort: float = 1.0) -> Method:
 
 def while_working(name: str, seed: int) -> Method:
     """Each round goes on from the last, so none needs to be long."""
-    return by_planner(0.5, seed, 0.05) if name == "planner" else by_auction(seed, 0.1)
+    return by_planner(0.5, seed, QUICK) if name == "planner" else by_auction(seed, QUICK)

@@ -35,8 +35,15 @@ class Exchange(NamedTuple):
 
 def possible_lots(market: Market) -> Flags:
     """Those that idle robots could take."""
-    idle, offer, lots = new_rota(market), new_offer(market), range(len(market.worths))
-    return np.array([make_offer(market, idle, lot, Terms(), offer) for lot in lots], np.bool_)
+    possible = np.zeros(len(market.worths), np.bool_)
+    _mark_possible(market, new_rota(market), Terms(), new_offer(market), possible)
+    return possible
+
+
+@kernel
+def _mark_possible(market: Market, idle: Rota, terms: Terms, offer: Offer, marks: Flags) -> None:
+    for lot in range(len(marks)):
+        marks[lot] = make_offer(market, idle, lot, terms, offer)
 
 
 def new_exchange(market: Market, stream: Words) -> Exchange:
