@@ -35,6 +35,8 @@ ARGUMENTS = (
     ("coordination", "auction", "How several robots share the work.", [*map(str, Coordination)]),
     ("mapping", "", "For the planner: a YAML file that names your own PDDL.", None),
     ("planning_time", str(PLANNING_TIME), "With a mapping, the seconds for a search.", None),
+    ("only", "", "Run just these robots, for a fleet on another host. Commas part them.", None),
+    ("without", "", "Leave these robots to other hosts. Commas part them.", None),
     ("policy", "", "A policy's folder. By default one is trained and cached.", None),
     ("search_time", "", "Seconds of search for each decision.", None),
     ("stay", "false", "Whether to stay on duty once the requests have ended.", _FLAG),
@@ -48,6 +50,10 @@ ARGUMENTS = (
     ("out", "", "The folder for result.json or job.json. By default, launch's log folder.", None),
     ("log_level", "info", "For every node.", ["debug", "info", "warn", "error", "fatal"]),
 )
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(each.strip() for each in text.split(","))
 
 
 def start_processes(context: LaunchContext) -> list[Action]:
@@ -76,6 +82,8 @@ def start_processes(context: LaunchContext) -> list[Action]:
         coordination=Coordination(given["coordination"]),
         mapping=optional("mapping", Path),
         planning_time=float(given["planning_time"]),
+        only=optional("only", _names) or (),
+        without=optional("without", _names) or (),
         rviz=given["use_rviz"] == "true",
     )
     file = optional("scenario", Path) or options.job or bundled("worlds/flat.yaml")

@@ -78,6 +78,13 @@ def run(
     planning_time: Annotated[
         float, typer.Option(min=0, callback=_finite, help="With --mapping: seconds for a search.")
     ] = PLANNING_TIME,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROBOT", help="Run just this robot, for a fleet on another host."),
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="ROBOT", help="Leave this robot to another host.")
+    ] = None,
     job: Annotated[
         Path | None, typer.Option(help="A job file, to do instead of serving requests.")
     ] = None,
@@ -129,6 +136,8 @@ def run(
         coordination=coordination,
         mapping=mapping,
         planning_time=planning_time,
+        only=tuple(only or ()),
+        without=tuple(without or ()),
         job=job,
         localiser=localiser,
         navigation=navigation,

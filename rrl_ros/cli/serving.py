@@ -1,7 +1,6 @@
 """What `rrl run` and `rrl demo` do: start the processes, wait for the end, and report."""
 
 import json
-import os
 import shutil
 import signal
 import sys
@@ -16,7 +15,7 @@ from typing import Any
 import typer
 
 from rrl_ros.cli.common import progress_bar
-from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable
+from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable, users_environment
 from rrl_ros.runs.processes import RunOptions, Sim
 
 
@@ -52,12 +51,13 @@ def _play(file: Path, options: RunOptions, folder: Path, console: Any) -> dict[s
 
     say = partial(print, file=console, flush=True)
     processes = prepare(file, folder, options, partial(_train, say))
-    is_job, is_real = any(each.name == "job" for each in processes), options.sim == Sim.NONE
-    stays = options.stay or (is_real and not is_job)
+    is_job, is_simulated = (any(e.name == name for e in processes) for name in ("job", "referee"))
+    stays = options.stay or not (is_simulated or is_job)
     began, filming = time.monotonic(), options.video is not None
-    settings = nullcontext(dict(os.environ)) if is_real else isolated_environment()
+    users = users_environment(runs_gazebo=options.sim == Sim.GAZEBO)
+    settings = nullcontext(users) if options.is_networked else isolated_environment()
     with settings as environment, joinable(environment):
-        what = "the nodes" if is_real else options.sim
+        what = options.sim if is_simulated else "the nodes"
         say(f"Starting {what}, with ROS_DOMAIN_ID={domain_of(environment)}.")
         if stays:
             asking = "" if is_job else "`rrl request` asks for an item, and "

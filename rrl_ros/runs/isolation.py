@@ -50,6 +50,15 @@ def _without_settings() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _SETTINGS}
 
 
+def _private_gazebo() -> dict[str, str]:
+    return {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"rrl_{uuid.uuid4().hex}"}
+
+
+def users_environment(*, runs_gazebo: bool) -> dict[str, str]:
+    """ROS goes where the user has said. Our Gazebo never needs to leave the machine."""
+    return {**os.environ, **(_private_gazebo() if runs_gazebo else {})}
+
+
 @contextmanager
 def isolated_environment() -> Iterator[dict[str, str]]:
     domain, claim = _claim_domain()
@@ -61,8 +70,7 @@ def isolated_environment() -> Iterator[dict[str, str]]:
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # LOCALHOST binds every address
             "FASTDDS_DEFAULT_PROFILES_FILE": profile,
             "FASTRTPS_DEFAULT_PROFILES_FILE": profile,
-            "GZ_IP": "127.0.0.1",
-            "GZ_PARTITION": f"rrl_{uuid.uuid4().hex}",
+            **_private_gazebo(),
         }
 
 

@@ -13,7 +13,7 @@ from rrl_ros.coordination.pddl.matching import require_requests
 from rrl_ros.coordination.pddl.plans import Feedback
 from rrl_ros.coordination.pddl.search import first_answer
 from rrl_ros.coordination.pddl.steward import SCRIPT, SCRIPT_FILE, Script
-from rrl_ros.errors import InputError, Location
+from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import write_atomically
 from rrl_ros.jobs.facts import Facts
 from rrl_ros.jobs.foreman import Foreman
@@ -69,6 +69,7 @@ def prepare(
         raise InputError("RViz, localiser and navigation are for our robot, which needs a scenario")
     else:
         options = replace(options, job=file)
+    _check_hosts(file, scenario, options)
     _check_machine(options)
     if is_fleet := bool(scenario and scenario.is_fleet):
         assert scenario
@@ -95,7 +96,10 @@ def prepare(
     _write(scenario, folder, options)
     if script:
         write_atomically(folder / "site" / SCRIPT_FILE, SCRIPT.dump_json(script))
-    return [*roster.world(), *([] if is_fleet else roster.robot()), *deciding]
+    if options.only:
+        return [each for each in deciding if each.robot in options.only]
+    here = [each for each in deciding if each.robot not in options.without]
+    return [*roster.world(), *([] if is_fleet else roster.robot()), *here]
 
 
 def _policy(options: RunOptions, cached: Path, train: Callable[[], None]) -> Path:
@@ -163,6 +167,15 @@ def _check_fleet(file: Path, scenario: Scenario, options: RunOptions) -> None:
         raise InputError(cause, Location(file))
 
 
+def _check_hosts(file: Path, scenario: Scenario | None, options: RunOptions) -> None:
+    robots = [*scenario.truth.robots] if scenario and scenario.is_fleet else []
+    if options.only and options.without:
+        raise InputError("--only is for a robot's own host, and --without for the fleet's")
+    for name in sorted({*options.only, *options.without} - {*robots}):
+        cause = f"there is no fleet with a robot called '{name}'{did_you_mean(name, robots)}"
+        raise InputError(cause, Location(file))
+
+
 def _is_installed(package: str, module: str) -> bool:
     spec = PathFinder.find_spec(package)
     return bool(spec and PathFinder.find_spec(module, spec.submodule_search_locations))
@@ -171,7 +184,7 @@ def _is_installed(package: str, module: str) -> bool:
 def _check_machine(options: RunOptions) -> None:
     if not (_is_installed("rclpy", "node") and _is_installed("rrl_msgs", "srv")):
         raise InputError("this needs ROS 2 and rrl_msgs: use ./run, or source a colcon workspace")
-    if options.sim == Sim.GAZEBO and not _is_installed("gz", "sim9"):
+    if options.sim == Sim.GAZEBO and not options.only and not _is_installed("gz", "sim9"):
         raise InputError("this needs Gazebo Ionic's Python bindings: use ./run, or --sim kinematic")
     if options.sim != Sim.GAZEBO and (options.window or options.video):
         raise InputError("only Gazebo can be shown or filmed")

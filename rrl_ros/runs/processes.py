@@ -75,6 +75,14 @@ class RunOptions:
     mapping: Path | None = None
     """It names the user's own PDDL, for the planner."""
     planning_time: float = PLANNING_TIME
+    only: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    """The robots of a fleet whose nodes are all that this host runs, or that run elsewhere."""
+
+    @property
+    def is_networked(self) -> bool:
+        """Whether it has to be heard by processes that are not its own."""
+        return bool(self.sim == Sim.NONE or self.only or self.without)
 
 
 def default_sensors(sim: Sim) -> Sensors:
