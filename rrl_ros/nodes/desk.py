@@ -11,6 +11,7 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.task import Future
 from rrl_msgs import action, msg, srv
 
@@ -19,11 +20,13 @@ from rrl_ros.files import write_atomically
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.shell import ORDERS, REQUESTS, STATE, conclude, run_node
 from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.desk import Desk, Ending, Fate, Ledger
+from rrl_ros.robot.desk import OPEN_LIMIT, Desk, Ending, Fate, Ledger
 from rrl_ros.robot.senses import Request
 from rrl_ros.robot.site import load_briefing
 
 _LEDGER = TypeAdapter(Ledger)
+_BURST = QoSProfile(depth=OPEN_LIMIT)
+"""By default ROS keeps ten calls that wait, and drops the rest."""
 _LONGEST_SILENCE = 90.0
 """Seconds on the wall clock. A robot that perceives nothing cannot even give up."""
 
@@ -57,7 +60,8 @@ class DeskNode:
         self._server = self._server or ActionServer(
             self._node, action.Deliver, "deliver", self._deliver,
             callback_group=ReentrantCallbackGroup(), cancel_callback=self._withdraw,
-            result_timeout=30,
+            result_timeout=30, goal_service_qos_profile=_BURST, result_service_qos_profile=_BURST,
+            cancel_service_qos_profile=_BURST,
         )  # fmt: skip
 
     def _on_given_up(self, message: msg.GivenUp) -> None:
