@@ -24,8 +24,8 @@ class Robot:
     def __init__(self, site, avatar, policy, log):
         self.name, self.avatar, self.log = avatar.name, avatar, log
         self.perception, self.body = Perception(site.briefing), Body(site)
-        self.executive = Executive(site, policy, deadline_search=None)
-        self.member = Member(site, policy, self.executive.mind.durations)
+        self.executive = Executive(site, policy, in_fleet=True)
+        self.member = Member(site, self.executive.mind)
         self.execution, self.orders, self.is_on, self.is_heard = None, None, True, True
 
     def hear(self, assignment):

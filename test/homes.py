@@ -1,10 +1,14 @@
 """Random homes, with narrow doorways and clutter, as a scanned Nav2 map and a scenario."""
 
+from contextlib import suppress
+
 import numpy as np
 import yaml
 from PIL import Image
+from scipy import ndimage
 
 from rrl_ros.errors import InputError
+from rrl_ros.scenario.maps import read_map
 from rrl_ros.scenario.scenario import read_scenario
 
 
@@ -49,37 +53,83 @@ def _floor_plan(random, size, resolution):
     return grid
 
 
-def random_home(folder, seed):
+class Furnisher:
     """Things are added one by one, wherever the scenario's own checks accept them."""
-    random = np.random.default_rng(seed)
-    size, resolution = random.uniform((9, 6), (13, 9)), float(random.choice((0.03, 0.05, 0.1)))
-    write_map(folder, _floor_plan(random, size, resolution), resolution)
-    content = {"map": "map.yaml", "robots": {}, "tables": {}, "people": {}, "items": {}}
 
-    def place(section, name, *, load=0):
-        for _ in range(200):
-            at = random.uniform(0, size).round(2).tolist()
+    def __init__(self, folder, seed, map_file=None, is_fine=bool):
+        """With no map, it draws a home."""
+        self.folder, self.random, self.is_fine = folder, np.random.default_rng(seed), is_fine
+        if map_file:
+            floor = read_map(map_file)
+            free = floor.points(np.argwhere(floor.free))
+            self.corner, self.size = free.min(axis=0), np.ptp(free, axis=0)
+        else:
+            self.corner, self.size = np.zeros(2), self.random.uniform((9, 6), (13, 9))
+            resolution = float(self.random.choice((0.03, 0.05, 0.1)))
+            write_map(folder, _floor_plan(self.random, self.size, resolution), resolution)
+        sections = {each: {} for each in ("robots", "tables", "people", "items")}
+        self.content = {"map": str(map_file or "map.yaml")} | sections
+
+    def place(self, section, name, *, load=0):
+        content, random = self.content, self.random
+        for _ in range(1000):
+            at = (self.corner + random.uniform(0, self.size)).round(2).tolist()
             content[section][name] = {
                 "at": at if section == "people" else [*at, random.uniform(-3, 3)]
             }
             if section == "tables":
                 content[section][name]["size"] = random.uniform(0.45, (1.2, 0.8, 0.9)).tolist()
             content["items"] |= {f"{name} {number}": name for number in range(load)}
-            try:
-                read_scenario(write_scenario(folder, **content))
-            except InputError:
-                continue
-            return
+            with suppress(InputError):
+                if self.is_fine(read_scenario(write_scenario(self.folder, **content))):
+                    return
         raise InputError(f"no room for {name}")
 
-    place("robots", "tiago")
-    for name in ("desk", "shelf", "counter"):
-        place("tables", name, load=2)
-    for name in ("ana", "ben", "chloe"):
-        place("people", name, load=1)
-    people, places = [*content["people"]], [*content["tables"], *content["people"]]
-    content["requests"] = [
-        {"by": people[number % 3], "bring": str(item), "to": places[number], "at": 40 * number}
-        for number, item in enumerate(random.permutation([*content["items"]])[:6])
+    def furnish(self, *robots):
+        """Returns the people, and all the places."""
+        for name in robots:
+            self.place("robots", name)
+        for name in ("desk", "shelf", "counter"):
+            self.place("tables", name, load=2)
+        for name in ("ana", "ben", "chloe"):
+            self.place("people", name, load=1)
+        return [*self.content["people"]], [*self.content["tables"], *self.content["people"]]
+
+    def items(self):
+        return [*map(str, self.random.permutation([*self.content["items"]]))]
+
+
+def random_home(folder, seed):
+    home = Furnisher(folder, seed)
+    people, places = home.furnish("tiago")
+    requests = [
+        {"by": people[number % 3], "bring": item, "to": places[number], "at": 40 * number}
+        for number, item in enumerate(home.items()[:6])
     ]
-    return write_scenario(folder, **content)
+    return write_scenario(folder, **home.content, requests=requests)
+
+
+def _hangs_together(scenario):
+    """Ways 0.68 m wide join all the robots and all the places."""
+    floor, robots = scenario.site.floor, scenario.truth.robots.values()
+    spots = [e.start[:2] for e in robots] + [e.stand[:2] for e in scenario.surfaces.values()]
+    regions, _ = ndimage.label(floor.clearance(scenario.boxes) >= 0.34)
+    found = regions[tuple(floor.nearest_cells(spots).T)]
+    return found.min() == found.max() > 0
+
+
+def random_workplace(folder, seed, map_file=None):
+    """Three robots, a joint request, a call, and four requests that come straight to the fleet."""
+    home = Furnisher(folder, seed, map_file, _hangs_together)
+    people, places = home.furnish("red", "green", "blue")
+    sources, items = home.content["items"], home.items()
+
+    def elsewhere(*own):
+        return str(home.random.choice([e for e in places if e not in map(sources.get, own)]))
+
+    requests = [
+        {"bring": items[:2], "to": elsewhere(*items[:2]), "together": True},
+        {"by": people[0], "bring": items[2], "to": elsewhere(items[2])},
+        *({"bring": e, "to": elsewhere(e), "at": 20 * n} for n, e in enumerate(items[3:7])),
+    ]
+    return write_scenario(folder, **home.content, requests=requests)

@@ -1,13 +1,12 @@
 """A robot's bid, from the rollouts of its policy and the durations that it has learned."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rrl_ros.coordination.market import IN_HAND, Bid, Goal
-from rrl_ros.coordination.repertoire import Repertoire, Role, Sort
+from rrl_ros.coordination.repertoire import Repertoire, Sort
 from rrl_ros.kernels import Floats
 from rrl_ros.learning.timed.durations import Durations, Forecast, Guess
 from rrl_ros.learning.timed.framing import DEVIATIONS
@@ -39,25 +38,30 @@ class Bidder:
         means, deviations = self._forecast(metres)
         return dict(zip(SKILLS, means + DEVIATIONS * deviations, strict=True))
 
+    def seconds(self, skill: str) -> float:
+        return self._predicted(1.0)[skill]
+
     def bid(self, chart: Chart, goals: Sequence[Goal], place: str, ready: float = 0.0) -> Bid:
-        """`place` and `ready` are where and when its present action will leave the robot."""
         near, far = self._predicted(1.0), self._predicted(2.0)
-        moving = near["move"] + (chart.metres - 1) * (far["move"] - near["move"])
+        pace = max(far["move"] - near["move"], 1e-9)  # even at no cost, no way is no way
+        moving = near["move"] + (chart.metres - 1) * pace
         numbers = {name: number for number, name in enumerate(chart.places)}
-        ends = np.array([(numbers[e.source], numbers[e.to]) for e in goals], int).reshape(-1, 2)
-        sorts, groups = {name: chart.sort_of(name) for name in numbers}, defaultdict(list)
-        for column, goal in enumerate(goals):
-            groups[sorts[goal.source] if goal.id else Sort.NO_ITEM, sorts[goal.to]].append(column)
+        sources = np.array([numbers[each.source] for each in goals], int)
+        destinations = np.array([numbers[each.to] for each in goals], int)
+        sorts = np.array([*map(chart.sort_of, chart.places)])
+        fetched_from = np.where([bool(each.id) for each in goals], sorts[sources], Sort.NO_ITEM)
+        kinds = fetched_from * len(Sort) + sorts[destinations]
         leads, finals = np.full((len(numbers), len(goals)), np.inf), np.full(len(goals), np.inf)
-        for kind, own in groups.items():
-            places = np.arange(len(numbers))[:, None], *ends[own].T
-            for start, plan in zip(Role, self._repertoire.plans(*kind), strict=True):
+        for kind in np.unique(kinds).tolist():
+            own = np.flatnonzero(kinds == kind)
+            plans = self._repertoire.plans(*map(Sort, divmod(kind, len(Sort))))
+            ends = sources[own], destinations[own]
+            for start, plan in zip((np.arange(len(numbers))[:, None], *ends), plans, strict=True):
                 if plan:
-                    lead = sum(
-                        moving[places[path[0]], places[path[1]]] if path else near[skill]
+                    at = start, *ends
+                    leads[start, own] = sum(
+                        moving[at[path[0]], at[path[1]]] if path else near[skill]
                         for skill, path in plan[:-1]
                     )
-                    is_there = places[Role.START] == places[start]
-                    leads[:, own] = np.where(is_there, lead, leads[:, own])
                     finals[own] = near[plan[-1].skill]
         return Bid(numbers[place], ready, leads, finals)

@@ -1,6 +1,7 @@
 """How a policy goes about a goal, from its rollouts."""
 
-from enum import Enum, IntEnum, auto
+from collections import Counter
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ from rrl_ros.domains.service_robot import Errand, job
 from rrl_ros.kernels import Floats
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
-from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.robot.setbacks import ATTEMPTS
 
-_ROLLOUTS = 4
+_ROLLOUTS, _LONGEST_ROLLOUT = 4, 40
 
 
 class Role(IntEnum):
@@ -21,15 +22,15 @@ class Role(IntEnum):
     DESTINATION = 2
 
 
-class Sort(Enum):
+class Sort(IntEnum):
     """Of one end of a goal."""
 
-    TABLE = auto()
-    PERSON = auto()
-    STRANGER = auto()
+    TABLE = 0
+    PERSON = 1
+    STRANGER = 2
     """A person who has yet to be found."""
-    GRIPPER = auto()
-    NO_ITEM = auto()
+    GRIPPER = 3
+    NO_ITEM = 4
     """The goal is to answer a call."""
 
 
@@ -53,7 +54,11 @@ class Repertoire:
         self._plans: dict[tuple[Sort, Sort], list[Plan]] = {}
 
     def plans(self, source: Sort, to: Sort) -> list[Plan]:
-        """By where the robot starts: the shortest that achieved the goal, or else an empty one."""
+        """By where the robot starts: the shortest that achieved the goal, or else an empty one.
+
+        A policy that has yet to learn the goal explores for it. That makes for a long plan and a
+        dear bid, so it gets the goals that no better robot has time for, and can learn from them.
+        """
         if (source, to) not in self._plans:
             self._plans[source, to] = self._discover(source, to)
         return self._plans[source, to]
@@ -86,14 +91,20 @@ class Repertoire:
         return plans
 
     def _roll_out(self, agent: Agent, state: Floats, goal: int) -> Plan:
-        simulator, steps = agent.simulator, []
+        """Like the robot itself, it tries another action where one has led nowhere."""
+        simulator, steps, tried = agent.simulator, [], Counter[tuple[bytes, Ground]]()
+
+        def choose(times: int) -> list[int]:
+            return agent.choose(lambda e: e.name in self._skills and tried[now, e] == times)[0]
+
         agent.reset()
         simulator.state = state
-        for _ in range(simulator.engine.horizon):
-            chosen, _ = agent.choose(lambda each: each != NOTHING and each.name in self._skills)
-            if not chosen:
+        for _ in range(_LONGEST_ROLLOUT):
+            now = simulator.state.tobytes()
+            if not (chosen := next(filter(None, map(choose, range(ATTEMPTS))), None)):
                 break
-            name, objects = simulator.names.actions[chosen[0]]
+            name, objects = action = simulator.names.actions[chosen[0]]
+            tried[now, action] += 1
             steps.append(Step(name, tuple(Role[each] for each in objects[1:] if name == "move")))
             simulator.step(chosen)
             if simulator.state[goal]:

@@ -110,16 +110,15 @@ class SingleAgent:
 def work(node: Node, arguments: Namespace) -> None:
     site, (search, deadline_search) = load_site(arguments.folder), searches(arguments.search_time)
     policy, memory = load(arguments.policy), arguments.memory or arguments.folder / "learned"
-    # In a fleet, a robot has one goal at a time, and the deadlines are the auction's to keep.
-    deadline_search = None if arguments.in_fleet else deadline_search
     executive = Executive(
-        site, policy, arguments.seed, search, memory, deadline_search=deadline_search
-    )
+        site, policy, arguments.seed, search, memory,
+        deadline_search=deadline_search, in_fleet=bool(arguments.in_fleet),
+    )  # fmt: skip
     if arguments.deadlines:
         executive.mind.expect_deadlines()
     agent = SingleAgent(node, site.briefing.robot, executive)
     if arguments.in_fleet:
-        agent.join_fleet(node, Member(site, executive.mind.policy, executive.mind.durations))
+        agent.join_fleet(node, Member(site, executive.mind))
     try:
         agent.serve()
     finally:

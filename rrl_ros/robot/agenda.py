@@ -40,5 +40,14 @@ def agenda(
     return frozenset(facts)
 
 
+def relevant(facts: Collection[Ground]) -> set[str]:
+    """The objects that the open goals concern, and the places of their items (Ng §5.7.2, 2c)."""
+    done = {objects[0] for name, objects in facts if name == "goal_attempted"}
+    goals = (e.objects for e in facts if e.name in (*_GOALS, "need_assistance"))
+    named = {name for objects in goals if objects[0] not in done for name in objects}
+    places = (e.objects for e in facts if e.name in ("object_at", "object_with"))
+    return named | {place for item, place in places if item in named}
+
+
 def _tables_by_distance(beliefs: Beliefs, briefing: Briefing) -> list[str]:
     return sorted(briefing.tables, key=lambda e: briefing.tables[e].stand.distance(beliefs.pose))

@@ -1,19 +1,20 @@
 """Where several robots stand to hand over at one table or tray."""
 
 import math
-from collections.abc import Sequence
-from itertools import combinations, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from rrl_ros.robot.arm_planning import Workspace
 from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.paths import STANDING_ROOM, reachable
 from rrl_ros.robot.site import Site
-from rrl_ros.robot.surfaces import Surface, stands_around
+from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, stands_around
 
 _CLOSEST, _AMPLE = 0.95, 1.3
 """Between two robots' middles."""
 _CANDIDATES, _TRIES, _SLOTS = 24, 8, 4
+_SLANTS = tuple(map(math.radians, (30, 45, 60)))
 
 
 class Berth(NamedTuple):
@@ -54,16 +55,25 @@ def find_stands(site: Site, people: Sequence[Box], box: Box, count: int) -> tupl
         slots = stand.inverse().carry(Surface(box, stand).slots()[:_SLOTS])
         return any(len(space.approaches(each, 0.0)) for each in slots)
 
-    stands = (each.stand for each in stands_around(box))
-    roomy = [
-        each for each in stands if room(each) >= STANDING_ROOM and _is_clear(people, box, each)
-    ]
-    local = [box.pose.inverse().then(each) for each in roomy[:: len(roomy) // _CANDIDATES + 1]]
-    groups = sorted(combinations(local, count), key=lambda each: -min(_spread(each), _AMPLE))
-    for group in islice((each for each in groups if _spread(each) >= _CLOSEST), _TRIES):
-        if all(can_work(turned(group, part)) for part in range(count)):
-            return group
+    def candidates(stands: Iterable[Pose]) -> list[Pose]:
+        roomy = [e for e in stands if room(e) >= STANDING_ROOM and _is_clear(people, box, e)]
+        return [box.pose.inverse().then(e) for e in roomy[:: len(roomy) // _CANDIDATES + 1]]
+
+    square = candidates(each.stand for each in stands_around(box))
+    for stands in (square, square + candidates(_at_the_corners(box))):
+        groups = sorted(combinations(stands, count), key=lambda e: -min(_spread(e), _AMPLE))
+        for group in islice((each for each in groups if _spread(each) >= _CLOSEST), _TRIES):
+            if all(can_work(turned(group, part)) for part in range(count)):
+                return group
     return ()
+
+
+def _at_the_corners(box: Box) -> Iterator[Pose]:
+    """For where only one side is free, as with someone whose back is to a wall."""
+    for x, y, slant, distance in product((-1, 1), (-1, 1), _SLANTS, STAND_DISTANCES[1:]):
+        outwards = math.atan2(y * math.sin(slant), x * math.cos(slant))
+        corner = box.pose.then(Pose(x * box.length / 2, y * box.width / 2, outwards))
+        yield corner.then(Pose(distance, 0, math.pi))
 
 
 def turned(stands: tuple[Pose, ...], part: int) -> tuple[Pose, ...]:

@@ -12,7 +12,7 @@ from rrl_ros.learning.search.settings import Search
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Ground
-from rrl_ros.robot.agenda import agenda
+from rrl_ros.robot.agenda import agenda, relevant
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.failures import ErrorCode, Outcome
@@ -60,9 +60,13 @@ class Executive:
     def __init__(
         self, site: Site, policy: Policy, seed: int = 0, search: Search | None = None,
         memory: Path | None = None, *, deadline_search: Search | None = AGAINST_DEADLINES,
+        in_fleet: bool = False,
     ) -> None:  # fmt: skip
-        """With no `deadline_search`, it is blind to deadlines."""
-        self._site = site
+        """With no `deadline_search`, it is blind to deadlines. So it is `in_fleet`, where they are
+        the auction's to keep, and there it leaves alone what its own goal does not concern.
+        """
+        self._site, self._in_fleet = site, in_fleet
+        deadline_search = None if in_fleet else deadline_search
         self._briefing = briefing = site.briefing
         self._people, self._heeds_deadlines = briefing.people, bool(deadline_search)
         problem = self._problem()
@@ -76,6 +80,7 @@ class Executive:
         self._setbacks = Setbacks(_DECISIONS_WITHOUT_PROGRESS + _STEPS_TO_SEARCH_A_PLACE * places)
         self._beliefs, self._facts = Beliefs(), frozenset[Ground]()
         self._work: set[Task] = set()
+        self._relevant: set[str] = set()
         self._given_up_at: dict[Task, float] = {}
         self.plan: list[tuple[str, ...]] = []
         """Skills with their arguments. It follows them until one does not apply (Algorithm 17)."""
@@ -97,7 +102,8 @@ class Executive:
         if self.plan and self._work and (planned := self._follow_the_plan(metres)):
             return planned._replace(seconds=time.perf_counter() - began)
         while True:
-            self._facts, timed = self._facts_to_act_on(), self._timed_requests()
+            self._set_agenda()
+            timed = self._timed_requests()
             deadlines: dict[Objects, float] = {
                 (each.item, each.to): each.due + withdrawing(self._site, each.to) for each in timed
             }
@@ -113,13 +119,13 @@ class Executive:
                     self._give_up({(each.id, each.item)}, _too_late(each, beliefs.time))
 
     def _follow_the_plan(self, metres: Floats) -> Decision | None:
-        step, facts = self.plan.pop(0), self._facts_to_act_on()
+        step = self.plan.pop(0)
 
         def is_planned(action: Ground) -> bool:
             return (action.name, *Decision(action).arguments) == step and self._is_allowed(action)
 
-        self._facts = facts
-        choice = self.mind.choose(facts, self._beliefs.time, is_planned, metres=metres)
+        self._set_agenda()
+        choice = self.mind.choose(self._facts, self._beliefs.time, is_planned, metres=metres)
         if choice.action == NOTHING:
             self.plan.clear()
             return None
@@ -179,14 +185,17 @@ class Executive:
         requests = _next_in_line(self._beliefs).values()
         return [each for each in requests if each.within and (each.id, each.item) in self._work]
 
-    def _facts_to_act_on(self) -> frozenset[Ground]:
+    def _set_agenda(self) -> None:
         dropped = {task[1] for task in _current(self.given_up, self._beliefs)}
-        return agenda(self._beliefs, self._briefing, dropped, self._setbacks.can_leave)
+        self._facts = agenda(self._beliefs, self._briefing, dropped, self._setbacks.can_leave)
+        self._relevant = relevant(self._facts)
 
     def _is_allowed(self, action: Ground) -> bool:
         if action == NOTHING:  # waiting serves nobody who is already waiting
             return not self._work
         decision = Decision(action)
+        if self._in_fleet and not self._relevant.issuperset(decision.arguments):
+            return False
         place = decision.arguments[0] if decision.skill == "move" else ""
         is_known = place not in self._people or Ground("person_at", (place, place)) in self._facts
         is_possible = decision.skill in self._briefing.skills and is_known

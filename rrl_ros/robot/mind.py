@@ -177,6 +177,16 @@ class Mind:
             self.save()
 
     @property
+    def doing(self) -> tuple[Ground, float] | None:
+        """The action that is under way, and when it was chosen."""
+        return self._step and (self.actions[self._step.action], self._step.began)
+
+    @property
+    def lessons(self) -> int:
+        """How often its way of acting has changed."""
+        return self._practice.improvements
+
+    @property
     def policy(self) -> Policy:
         """With what it has learned."""
         learned = tuple(each.snapshot() for each in self._policy.encodings)

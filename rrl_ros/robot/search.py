@@ -27,7 +27,7 @@ class Search:
         self._floor = floor = site.floor
         tall = [box for box in site.boxes if box.height > VEST_HEIGHT - PERSON_MARKER / 2]
         self._opaque = floor.clearance(tall, np.minimum(floor.wall_distance, FAR))
-        driveable = reachable(floor, site.clearance, site.briefing.start[:2])
+        self._driveable = driveable = reachable(floor, site.clearance, site.briefing.start[:2])
         served = ndimage.distance_transform_edt(~driveable) * floor.resolution < 1.0
         lattice = np.zeros_like(driveable)
         stride = max(1, round(_SPOT_SPACING / floor.resolution))
@@ -41,6 +41,14 @@ class Search:
         )
         self._random = np.random.default_rng(0)
         self._sight = Reading.sight
+
+    def can_reach(self, pose: Pose) -> bool:
+        """By the map alone."""
+        return bool(self._driveable[tuple(self._floor.nearest_cells(pose[:2]))])
+
+    def viewpoint_near(self, pose: Pose) -> tuple[float, float]:
+        x, y = self._nearest_viewpoint.data[self._nearest_viewpoint.query(pose[:2])[1]].tolist()
+        return x, y
 
     def look(self, reading: Reading) -> None:
         pan, tilt = reading.joints[HEAD]

@@ -65,6 +65,8 @@ class Setbacks:
             self._done[before, decision.action] += 1
             del self._failed[key]
             return ""
+        if outcome.code in NOBODYS_FAULT:  # to do again what that has undone is no loop
+            self._done.clear()
         if outcome.code == ErrorCode.NOT_LOCALISED and decision.skill != "localise":
             self._need_bearings.add(decision.skill)
         if outcome.code != ErrorCode.CANCELLED:

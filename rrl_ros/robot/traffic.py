@@ -23,6 +23,8 @@ ARM_ROOM = 0.38
 """What a robot needs beyond that while its arm may be out."""
 _STALE = 3.0
 """After so many seconds of silence, a robot is only what the laser meets."""
+_HEADWAY, _HELD_UP = 0.3, 4.0
+"""A robot that has not driven so many metres in so many seconds is as good as standing."""
 
 
 class Presence(NamedTuple):
@@ -50,11 +52,16 @@ class Traffic:
     def __init__(self, robot: str, start: Pose) -> None:
         self.own = Presence(robot, start)
         self._heard: dict[str, Presence] = {}
+        self._anchors: dict[str, Presence] = {}
+        """Each robot as it was when it last made headway."""
         self.peers: list[Presence] = []
 
     def hear(self, presence: Presence) -> None:
         if presence.robot != self.own.robot:
             self._heard[presence.robot] = presence
+            anchor = self._anchors.setdefault(presence.robot, presence)
+            if anchor.pose.distance(presence.pose) > _HEADWAY:
+                self._anchors[presence.robot] = presence
 
     def update(self, time: float, pose: Pose | None) -> None:
         """With no `pose`, it is where it was: a robot that is not localised only turns."""
@@ -69,7 +76,12 @@ class Traffic:
 
     @property
     def standing(self) -> list[Presence]:
-        return [each for each in self.peers if not len(each.path)]
+        """With those that get nowhere. Two that meet would each wait for the other in turn."""
+        return [
+            each
+            for each in self.peers
+            if not len(each.path) or each.time > self._anchors[each.robot].time + _HELD_UP
+        ]
 
     def _goes_first(self, peer: Presence) -> bool:
         own = self.own
@@ -88,10 +100,10 @@ class Traffic:
             is_taken |= self._nears(path, np.array([peer.pose[:2]]), HOLDING)
         return int(is_taken.argmax()) if is_taken.any() else len(path)
 
-    def is_blocked(self, path: Floats, least: float = TOO_CLOSE) -> bool:
+    def is_blocked(self, path: Floats) -> bool:
         """By one that it cannot just wait behind."""
         return any(
-            self._nears(path, np.array([each.pose[:2]]), least + each.bulk).any()
+            self._nears(path, np.array([each.pose[:2]]), TOO_CLOSE + each.bulk).any()
             for each in self.peers
             if not self._goes_first(each)
         )
@@ -108,10 +120,16 @@ class Traffic:
         return min(askers, key=lambda each: each.wished_at, default=None)
 
 
-def clearance_with(floor: Floor, clearance: Floats, robots: Iterable[Presence]) -> Floats:
+def clearance_with(
+    floor: Floor, clearance: Floats, robots: Iterable[Presence], start: Pose
+) -> Floats:
     grid = clearance.copy()
     for robot in robots:
         window, cells = floor.around([robot.pose[:2]], FAR + PASSING)
         apart = np.linalg.norm(cells - robot.pose[:2], axis=-1) - robot.bulk
         np.minimum(grid[window], apart - PASSING + NARROWEST, out=grid[window])
+    # A path may be as tight as its start. That another robot is near must not let it graze a wall.
+    cell = tuple(floor.nearest_cells(start[:2]))
+    if grid[cell] < (least := min(clearance[cell], NARROWEST)):
+        np.minimum(grid, grid[cell] - 0.01, out=grid, where=clearance < least)
     return grid

@@ -162,6 +162,9 @@ class Placement:
             )
             what = next((f"'{each}'" for each in near), "a wall")
             raise self._refusal("robots", name, f"is too close to {what} for a base 0.55 m wide")
+        for other, its in self._spec.robots.items():
+            if other != name and pose.distance(its.pose) < 2 * BASE_RADIUS + 0.05:
+                raise self._refusal("robots", name, f"is too close to '{other}'")
 
     def _facings(self, name: str) -> list[Pose]:
         """Those that fit, with the most room in front first. The file may have chosen one."""

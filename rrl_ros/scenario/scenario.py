@@ -210,7 +210,8 @@ def _check_names(spec: ScenarioFile, document: Document) -> None:
             raise InputError(cause, document.at("requests", number, "together"))
     for name in spec.markers:
         require(name, [*spec.items, *spec.people], "item or person", "markers", name)
-    subjects = {"drop": "items", "move": "items", "walk": "people", "kidnap": "robots"}
+    subjects = {"drop": "items", "move": "items", "walk": "people"}
+    subjects |= {"kidnap": "robots", "stall": "robots"}
     for number, fault in enumerate(spec.faults):
         if fault.kind in subjects:
             section = subjects[fault.kind]
@@ -226,8 +227,8 @@ def _check_faults(spec: ScenarioFile, document: Document) -> None:
     victims = [*NODES, *("multi_agent", *spec.robots) * is_fleet]
     for number, fault in enumerate(spec.faults):
         cause = ""
-        if is_fleet and fault.kind not in ("kill", "miss"):
-            cause = f"'{fault.kind}' is for one robot; a fleet takes 'kill' and 'miss'"
+        if is_fleet and fault.kind not in ("kill", "stall", "miss"):
+            cause = f"'{fault.kind}' is for one robot; a fleet takes 'kill', 'stall' and 'miss'"
         elif fault.kill and fault.kill not in victims:
             cause = f"what can be killed is one of {', '.join(victims)}"
         elif fault.kill and fault.until and fault.kill not in spec.robots:

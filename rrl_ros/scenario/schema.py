@@ -100,6 +100,7 @@ class Order(Strict):
 _OPTIONS = {
     "miss": ("chance", "until"), "drop": ("after",), "move": ("to",), "walk": ("to",),
     "obstacle": ("size", "until"), "kidnap": ("to",), "silence": ("until",), "kill": ("until",),
+    "stall": ("until",),
 }  # fmt: skip
 """Each kind of fault, and the keys beside `at` that go with it."""
 
@@ -115,6 +116,7 @@ class Mishap(Strict):
     kidnap: Name | None = None
     silence: Literal["camera", "laser", "joints"] | None = None
     kill: Name | None = None
+    stall: Name | None = None
     at: Seconds = 0.0
     until: Seconds | None = None
     chance: Share | None = None

@@ -43,6 +43,8 @@ class Avatar:
         self.drives.follow(self.now.time, trajectory, self.now.joints)
 
     def strive(self) -> Effort:
+        if self.name in self._saboteur.suffering("stall"):
+            self.drives.drive(self.now.time, 0.0, 0.0)
         self.drives.update_twist(self.now.time)
         targets = self.drives.targets(self.now.time + TICK)
         held = self._grip(targets)

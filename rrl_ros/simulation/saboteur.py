@@ -40,9 +40,9 @@ class Saboteur:
     def others(self) -> tuple[Thing, ...]:
         return tuple(self._others.values())
 
-    @property
-    def silent(self) -> set[str]:
-        return {each.subject for each in self._lasting if each.kind == "silence"}
+    def suffering(self, kind: str) -> set[str]:
+        """The subjects of the faults of a kind that last now."""
+        return {each.subject for each in self._lasting if each.kind == kind}
 
     def spoils_grasp(self, item: str, time: float) -> bool:
         """Asked once for each grasp that would hold."""
@@ -71,9 +71,8 @@ class Saboteur:
                 self._place(
                     thing._replace(pose=self._scenario.site.floor.origin.then(_OFF_THE_MAP))
                 )
-            _announce(
-                now.time, f"end of {fault.kind}" + f" {fault.subject}" * (fault.kind == "kill")
-            )
+            whose = f" {fault.subject}" * (fault.kind in ("kill", "stall"))
+            _announce(now.time, f"end of {fault.kind}{whose}")
         for fault in self._pending:
             if fault.at > now.time:
                 return
@@ -107,7 +106,7 @@ class Saboteur:
                     return False
                 self._bring(Thing(Sort.OBSTACLE, fault.subject, fault.pose))
                 self._lasting.append(fault)
-            case "silence" | "kill":
+            case "silence" | "kill" | "stall":
                 self._lasting.append(fault)
         return True
 

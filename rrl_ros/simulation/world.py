@@ -48,7 +48,7 @@ class World:
     @property
     def silent(self) -> set[str]:
         """Those of camera, laser and joints that give no data now."""
-        return self._saboteur.silent
+        return self._saboteur.suffering("silence")
 
     def talk(self, robot: Avatar, person: str) -> bool:
         """Someone within earshot tells all that they have called about so far."""

@@ -1,10 +1,13 @@
 """A fleet at work, in one process."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fleet_rehearsal import FleetRehearsal
 from homes import write_map, write_scenario
 
+from rrl_ros.coordination.market import Goal, Tender
 from rrl_ros.files import bundled
 from rrl_ros.robot.desk import Fate
 from rrl_ros.scenario.scenario import read_scenario
@@ -122,3 +125,70 @@ def test_a_goal_that_nobody_can_take_is_reported_and_holds_up_no_other(rehearse)
     )
     assert score(run) == (1, 0)
     assert run.referee.result()["failures"][0]["reason"].startswith("no skill")
+
+
+def test_a_robot_whose_wheels_stall_loses_its_goal(rehearse):
+    run = rehearse(
+        robots={"red": [-0.5, -1], "blue": {"at": [0, 5], "speed": 0.25}},
+        faults=[{"stall": "red", "at": 4}],
+    )
+    assert score(run, 150) == (1, 0)
+    assert who_did(run, "pick_up") == ["blue"]
+    assert "the base does not move" in [outcome.message for *_, outcome in run.log]
+
+
+def test_a_joint_goal_for_someone_whose_back_is_to_a_wall(rehearse, tmp_path):
+    grid = np.full((140, 100), 254)
+    grid[:, 90:] = 0
+    write_map(tmp_path, grid)
+    run = rehearse(
+        map="map.yaml",
+        robots={"red": [2, 1], "blue": [5, 1]},
+        tables={"near": [0.6, 2], "far": [6.4, 2]},
+        people={"ana": [3.5, 4.35, -1.57]},
+        requests=[{"bring": ["mug", "pen"], "to": "ana", "together": True}],
+    )
+    assert score(run) == (2, 0)
+
+
+def test_a_robot_looks_only_for_those_whom_its_goal_concerns(rehearse):
+    people = {name: [-9, 3 * number] for number, name in enumerate(("ana", "ben", "chloe"))}
+    run = rehearse(people=people, requests=[{"bring": "mug", "to": "ben"}])
+    assert score(run) == (1, 0)
+    assert {did.arguments for _, _, did, _ in run.log if did.skill == "find_person"} <= {("ben",)}
+
+
+def test_a_bid_is_from_the_end_of_an_action_that_cannot_be_cut_short(rehearse):
+    run = rehearse()
+    red = run.robots["red"]
+    goals = [(Goal("1", "mug", "near", "shelf"),), (Goal("2", "pen", "far", "shelf"),)]
+
+    def leads(after):
+        tender = Tender(run.world.now.time + after, ["near", "far", "shelf"], goals)
+        return red.member.bid(tender, red.body.beliefs).leads
+
+    run.tick()
+    while red.decision.skill != "pick_up":
+        run.tick()
+    at_once, later = leads(0), leads(5)
+    assert at_once[-1] - later[-1] == pytest.approx([5, 5])
+    assert at_once[:-1] == pytest.approx(later[:-1])
+    assert at_once[-1, 0] - leads(100)[-1, 0] == pytest.approx(14 * 1.4, abs=0.1)
+    assert leads(100)[-1, 0] < 20  # the mug is not picked up twice
+
+
+def test_robots_that_know_nothing_get_goals_and_bid_anew_once_they_have_learned(tmp_path, policy):
+    blank = replace(policy)
+    for each in blank.encodings:
+        each.weights[:] = 0
+    blank = replace(blank, approximations=tuple(each.snapshot() for each in blank.encodings))
+    run = FleetRehearsal(read_scenario(write_scenario(tmp_path, **YARD)), blank)
+    assert score(run, 900) == (1, 0)
+    robot = run.robots[who_did(run, "pick_up")[0]]
+    tender = Tender(1e6, [*YARD["tables"]], [(Goal("1", "pen", "far", "shelf"),)])
+    before = robot.member.bid(tender, robot.body.beliefs).leads
+    practice = robot.executive.mind._practice  # real steps would take hours to teach it as much
+    practice._drafts = [each.weights.copy() for each in policy.encodings]
+    practice._states.extend([*practice._states] * 8)
+    practice._review()
+    assert robot.member.bid(tender, robot.body.beliefs).leads.sum() < 0.8 * before.sum()

@@ -56,10 +56,20 @@ def test_a_bid_goes_by_the_durations_that_were_learned(policy):
     )
 
 
-def test_a_policy_that_cannot_deliver_makes_no_bid():
+def test_no_way_is_no_bid_even_if_driving_has_taken_no_time_by_the_metre(policy):
+    chart = chart_for(LINE)
+    chart.metres[:, -1] = np.inf
+    bidder = Bidder(Repertoire(policy, SKILLS), {"move": Guess(3, 0)}, Durations())
+    assert np.isposinf(bidder.bid(chart, lots_for(LINE)[0], "r").leads).all()
+
+
+def test_a_policy_that_has_to_explore_for_a_goal_bids_dear(policy):
     wanderer = liking(generate(0), HIDDEN, move=1.0)
-    bid = bidder_for(wanderer, 0.5, ALL, afresh=True).bid(chart_for(LINE), lots_for(LINE)[0], "r")
-    assert np.isinf(bid.leads).all()
+    dear, cheap = (
+        bidder_for(each, 0.5, ALL, afresh=True).bid(chart_for(LINE), lots_for(LINE)[0], "r").leads
+        for each in (wanderer, policy)
+    )
+    assert np.isfinite(dear).all() and (dear > 2 * cheap).all()
 
 
 @pytest.mark.parametrize(

@@ -255,3 +255,15 @@ def test_it_changes_course_for_a_person_who_proves_to_be_a_step_nearer(rehearse)
     wait_until(robot, 9)
     do(robot, "move ana")
     assert robot.world.now.robot.x < 5.3
+
+
+def test_a_drive_that_others_undo_again_and_again_is_no_loop():
+    setbacks, facts = Setbacks(60), frozenset()
+    move, give = (
+        Decision(Ground("move", ("r", "r", "ana"))),
+        Decision(Ground("give", ("r", "o", "ana"))),
+    )
+    for _ in range(5):
+        assert setbacks.allows(move, facts)
+        setbacks.note(move, Outcome(), facts, facts)
+        setbacks.note(give, Outcome(ErrorCode.CANCELLED, "it made way"), facts, facts)

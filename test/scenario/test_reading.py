@@ -54,6 +54,7 @@ def read(tmp_path):
         ("[3, 2]", "[6, 2]", 7, "person 'ana' cannot be reached"),
         ("[3, 2]", "[1, 3]", 7, "person 'ana' overlaps 'desk'"),
         ("[1, 1, 0]", "[3.8, 1, 0]", 3, "robot 'tiago' is too close to a wall"),
+        ("[1, 1, 0]}", "[1, 1, 0]}\n  twin: [1.4, 1]", 3, "robot 'tiago' is too close to 'twin'"),
         ("[1, 1, 0]}", "[1, 1, 0], sped: 1}", 3, "unknown key 'sped'; did you mean 'speed'?"),
         ("mug: desk", "mug: dsek", 9, "no table or person called 'dsek'; did you mean 'desk'?"),
         ("mug: desk", "mug: desk\n  mug: ana", 10, "'mug' is given twice"),

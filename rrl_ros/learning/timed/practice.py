@@ -38,6 +38,7 @@ class Practice:
         self._encodings = encodings
         self._drafts = [each.weights.copy() for each in encodings]
         self._states: deque[Floats] = deque(maxlen=_STEPS_BETWEEN_REVIEWS)
+        self.improvements = 0
 
     def begin(self, player: Player, *, is_judge: bool) -> None:
         """In a new problem. If its model `is_judge`, it can tell the better of two policies."""
@@ -86,6 +87,7 @@ class Practice:
             is_better = gains.mean() > _PROOF * gains.std(ddof=1) / np.sqrt(len(gains)) + 1e-9
         for encoding, draft, weights in zip(self._encodings, self._drafts, present, strict=True):
             encoding.weights[:] = draft if is_better else weights
+        self.improvements += bool(is_better)
         self._states.clear()
 
     def keep_values(self) -> None:

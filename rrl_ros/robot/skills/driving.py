@@ -16,6 +16,7 @@ from rrl_ros.robot.surfaces import stands_before, tray_surface
 
 LEVEL_GAZE = -0.1
 _SETTLED = 0.04
+_AFAR = 1.5
 _PATIENCE = 20.0
 """Seconds to wait for a blocked way to clear."""
 
@@ -55,6 +56,13 @@ def _approach(body: Body, place: str) -> Steps[Pose]:
 
     while True:
         goal, person = stand_for(body, place), body.beliefs.people().get(place)
+        if (
+            person
+            and person.distance(body.reading.pose) > _AFAR
+            and not body.search.can_reach(goal)
+        ):
+            # From afar, someone in a tight corner may only seem to be out of reach.
+            goal = Pose(*body.search.viewpoint_near(goal), goal.yaw)
         if body.reading.pose.distance(goal) > 2 * ARRIVED:
             yield from drive_to(body, goal, place, has_moved)
         if not has_moved():

@@ -11,6 +11,7 @@ from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.skills.driving import localise
 from rrl_ros.robot.skills.handling import give, pick_up, put_down, take
 from rrl_ros.robot.skills.people import find_person, move_or_seek, talk_to_person, wait
+from rrl_ros.robot.skills.traction import Traction
 from rrl_ros.robot.tiago import REACH, TICK
 
 STALE = 2.5
@@ -55,6 +56,7 @@ class Execution:
         )
         self._began = body.reading.time
         self._carried: set[str] = set()
+        self._traction = Traction(body.reading)
         self.phase = "starting"
 
     @property
@@ -82,6 +84,9 @@ class Execution:
             return Outcome()
         except ActionError as error:
             return self.stop(*error.outcome)
+        commands = self._body.commands
+        if self._traction.is_lost(self._body.reading, commands.speed, commands.turn_rate):
+            return self.stop(ErrorCode.TIMED_OUT, "the base does not move")
         return None
 
     def _dropped(self) -> str | None:

@@ -43,7 +43,7 @@ def travel(body: Body, path: Floats, stop: Callable[[], bool] = lambda: False) -
 
 
 def _clearance(body: Body, robots: Iterable[Presence]) -> Floats:
-    return clearance_with(body.site.floor, body.surroundings.clearance(), robots)
+    return clearance_with(body.site.floor, body.surroundings.clearance(), robots, body.reading.pose)
 
 
 def _round_the_others(body: Body, path: Floats) -> Floats | None:
