@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("scenario", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(10))
     arguments, flags = parser.parse_known_args()
-    line = "served {served} of {requests}, {collisions} collisions, {sim_seconds} s, gap {joint_gap} s"
+    line = "{served} of {requests}, {collisions} collisions, {sim_seconds} s, gap {joint_gap} s"
     speeds, solved = [], 0
     for seed in arguments.seeds:
         result = play(arguments.scenario, seed, *flags)
