@@ -52,10 +52,6 @@ def allocate(
         raise InputError("--time-limit must be a finite number")
     if mapping and method != Coordination.PLANNER:
         raise InputError("--mapping needs --method planner")
-    if mapping and pddl and pddl.resolve() == mapping.resolve().parent:
-        raise InputError(
-            "--pddl would overwrite your own PDDL: name another folder", Location(pddl)
-        )
     read = read_scenario(scenario)
     if not policy and not is_cached():
         print("Learning a policy in RDDL. The first time, this compiles too.", file=sys.stderr)
@@ -71,11 +67,11 @@ def allocate(
         schedule = Scheduler(fleet.chart, bidders, way).allocate(fleet.lots)
     seconds = round(time.perf_counter() - began, 3)
     result = schedule.described() | {"optimal": schedule.is_optimal, "seconds": seconds}
+    if pddl:
+        write_pddl(fleet, schedule, pddl)
     print(json.dumps(result) if as_json else _table(result))
     if chart:
         write_gantt(schedule.awards, [*bidders], chart)
-    if pddl:
-        write_pddl(fleet, schedule, pddl)
     raise typer.Exit(int(bool(schedule.refusals)))
 
 

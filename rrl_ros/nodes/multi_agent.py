@@ -17,7 +17,8 @@ from rrl_ros.coordination.briefer import Briefer
 from rrl_ros.coordination.commons import Commons
 from rrl_ros.coordination.dispatcher import Dispatcher
 from rrl_ros.coordination.methods import while_working
-from rrl_ros.coordination.pddl.steward import SCRIPT, SCRIPT_FILE, Steward
+from rrl_ros.coordination.pddl.script import SCRIPT, SCRIPT_FILE
+from rrl_ros.coordination.pddl.steward import Steward
 from rrl_ros.files import write_atomically
 from rrl_ros.nodes import fleet_messages, messages
 from rrl_ros.nodes.shell import ASSIGNMENT, ORDERS, STATE, TENDER, run_node

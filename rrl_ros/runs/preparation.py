@@ -11,8 +11,8 @@ from pathlib import Path
 
 from rrl_ros.coordination.pddl.matching import require_requests
 from rrl_ros.coordination.pddl.plans import Feedback
+from rrl_ros.coordination.pddl.script import SCRIPT, SCRIPT_FILE, Script
 from rrl_ros.coordination.pddl.search import first_answer
-from rrl_ros.coordination.pddl.steward import SCRIPT, SCRIPT_FILE, Script
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import write_atomically
 from rrl_ros.jobs.facts import Facts
@@ -120,7 +120,9 @@ def _first_plan(scenario: Scenario | None, mapping: Path, options: RunOptions) -
     answer = first_answer(setting, Feedback(places=scenario.site.briefing.items))
     if not options.stay:
         require_requests(answer, lots_of(scenario), setting)
-    return Script.beginning_with(replace(setting, mapping=mapping.absolute()), answer)
+    script = Script(replace(setting, mapping=mapping.absolute()))
+    script.adopt(answer)
+    return script
 
 
 def _prepare_job(

@@ -46,7 +46,7 @@ def plan_for(problem: Problem, seconds: float, at: Location) -> list[Timed] | No
             float(start), float(start + (lasting or 0)), each.action.name,
             tuple(map(str, each.actual_parameters)),
         )
-        for start, each, lasting in _without_idle_work(problem, best.timed_actions)
+        for start, each, lasting in without_idle_work(problem, best.timed_actions)
     ]  # fmt: skip
 
 
@@ -62,7 +62,7 @@ def _listen(problem: Problem, results: SimpleQueue) -> None:
     results.put(None)
 
 
-def _without_idle_work(problem: Problem, actions: _Actions) -> _Actions:
+def without_idle_work(problem: Problem, actions: _Actions) -> _Actions:
     """The shortest plan may keep a robot that has time to spare busy for nothing. An action goes,
     with all that needed it, if the goals are still reached.
     """

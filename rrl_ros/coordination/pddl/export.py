@@ -21,8 +21,10 @@ from rrl_ros.coordination.pddl.export_domain import (
 )
 from rrl_ros.coordination.pddl.names import distinct
 from rrl_ros.coordination.schedule import Award, Schedule
+from rrl_ros.errors import InputError, Location
 from rrl_ros.files import write_atomically
 
+_SIGNATURE = "; Written by rrl allocate."
 _MOMENT, _SHORTENING = Decimal("0.001"), Decimal("0.01")
 """In PDDL, an action cannot begin at the instant at which the one that it needs ends. Seconds and
 metres are stated a little short, so that the plan can leave a gap and keep the schedule's times.
@@ -44,13 +46,16 @@ class Fleet(NamedTuple):
 def write_pddl(fleet: Fleet, schedule: Schedule, folder: Path) -> None:
     export = _Export(fleet, schedule)
     texts = {
-        "domain": domain_text([*map(len, export.lots)], _MOMENT),
-        "problem": export.problem(),
-        "plan": export.plan(),
+        folder / "domain.pddl": domain_text([*map(len, export.lots)], _MOMENT),
+        folder / "problem.pddl": export.problem(),
+        folder / "plan.pddl": export.plan(),
     }
+    for path in filter(Path.exists, texts):
+        if not path.read_bytes().startswith(_SIGNATURE.encode()):
+            raise InputError("this is your own file: export to another folder", Location(path))
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in texts.items():
-        write_atomically(folder / f"{name}.pddl", text)
+    for path, text in texts.items():
+        write_atomically(path, f"{_SIGNATURE}\n{text}")
 
 
 def _rounded(number: float) -> Decimal:

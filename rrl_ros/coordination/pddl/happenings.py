@@ -30,8 +30,9 @@ class Happening:
         return expression.substitute(self._bound)
 
     def effects(self) -> Iterator[tuple[float, Effect]]:
+        """Of two at one instant, PDDL has the deletion first."""
         for timing, own in self._action.effects.items():
-            for each in own:
+            for each in sorted(own, key=lambda each: not each.value.is_false()):
                 ground = map(self._ground, (each.fluent, each.value, each.condition))
                 time = self.timed.start if timing.is_from_start() else self.timed.end
                 yield time, Effect(*ground, each.kind)

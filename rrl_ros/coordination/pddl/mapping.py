@@ -93,6 +93,10 @@ class PddlMapping:
                 raise InputError(cause, self.document.at("objects"))
             if alike:
                 self.names[own] = alike[0]
+        for kind, names in (("robots", [*setting.skills]), ("items", [*setting.items])):
+            if not {*names} & {*self.names.values()}:
+                cause = f"no PDDL object is one of the scenario's {kind} ({', '.join(names[:5])})"
+                raise InputError(f"{cause}: pair them under 'objects'", self.document.at("objects"))
 
     def is_place(self, name: str) -> bool:
         return bool(name) and name not in self._setting.skills and name not in self._setting.items

@@ -26,17 +26,22 @@ def match(
     return found
 
 
-def require_requests(answer: Answer, lots: Sequence[Lot], setting: Setting) -> None:
-    """A robot delivers only what is asked for, so the rest of the plan would wait for ever."""
-    served = {*match(answer.deliveries or (), lots).values()}
-    for number, delivery in enumerate(answer.deliveries or ()):
-        if number not in served:
-            cause = f"the plan brings {delivery}, and the scenario has no request for that"
-            raise InputError(cause, Location(setting.mapping))
-
-
 def mismatch(delivery: Delivery, lot: Lot) -> str:
     """Robots wait for each other only if the request says so."""
     if {(each.item, each.to) for each in delivery.parts} == {(each.item, each.to) for each in lot}:
         return ""
-    return f"the plan brings {delivery} in one action, which is not what is asked for `together`"
+    asked = " and ".join(each.item for each in lot) + (" together" if len(lot) > 1 else " alone")
+    return f"one action of the plan brings {delivery}, but {lot[0].id} asks for {asked}"
+
+
+def require_requests(answer: Answer, lots: Sequence[Lot], setting: Setting) -> None:
+    """A robot delivers only what is asked for, so the rest of the plan would wait for ever."""
+    deliveries = answer.deliveries or ()
+    numbers = match(deliveries, lots)
+    causes = [mismatch(deliveries[number], lot) for lot, number in numbers.items()] + [
+        f"the plan brings {delivery}, and the scenario has no request for that"
+        for number, delivery in enumerate(deliveries)
+        if number not in numbers.values()
+    ]
+    for cause in filter(None, causes):
+        raise InputError(cause, Location(setting.mapping))

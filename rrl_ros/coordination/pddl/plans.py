@@ -1,6 +1,7 @@
 """What passes between a fleet and the process that plans for it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -98,6 +99,10 @@ class Feedback:
     places: dict[str, str] = field(default_factory=dict, compare=False)
     """Where the items are that no robot has."""
 
+    def leaves_any(self, robots: Iterable[str], item: str) -> bool:
+        """That could deliver it. If not, the bids tell why better than a planner can."""
+        return any(each not in self.absent and (each, item) not in self.barred for each in robots)
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -109,3 +114,8 @@ class Answer:
     """Why there is no plan."""
     mistake: Location | None = None
     """If the cause is one in the user's files."""
+
+
+def no_plan(cause: str) -> str:
+    """The reason for an item that is withheld."""
+    return f"no plan: {cause or 'none of the robots in the PDDL problem can deliver it'}"

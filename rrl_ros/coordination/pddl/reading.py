@@ -13,12 +13,12 @@ from rrl_ros.coordination.pddl.mapping import PddlMapping
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import MEGABYTE, read_text
 
+_EMPTY_SECTION = re.compile(r"\(\s*:(types|functions)(\s|;.*\n)*\)", re.IGNORECASE)
+"""PlanSys2 takes one, and unified-planning does not."""
+
 
 def read_problem(mapping: PddlMapping) -> Problem:
-    domain, instance = (
-        read_text(each, MEGABYTE).replace("\N{NO-BREAK SPACE}", " ")
-        for each in (mapping.domain, mapping.problem)
-    )
+    domain, instance = _text(mapping.domain), _text(mapping.problem)
     with _blaming(mapping.domain, domain):  # alone first, since an error names no file
         PDDLReader().parse_problem_string(domain)
     with _blaming(mapping.problem, instance):
@@ -26,6 +26,11 @@ def read_problem(mapping: PddlMapping) -> Problem:
     mapping.name([each.name for each in problem.all_objects])
     _check(mapping, problem)
     return problem
+
+
+def _text(path: Path) -> str:
+    text = read_text(path, MEGABYTE).replace("\N{NO-BREAK SPACE}", " ")
+    return _EMPTY_SECTION.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
 @contextmanager
@@ -40,10 +45,12 @@ def _blaming(path: Path, text: str) -> Iterator[None]:
         raise InputError(cause, at(error.lineno)) from None
     except Exception as error:  # the reader raises a dozen kinds, AssertionError among them
         message = " ".join(str(error).split()) or type(error).__name__
+        message += " is not declared" * isinstance(error, KeyError)
         position = re.search(
             r"(error )?(in expression )?(from|found at) line: (\d+)", message, re.I
         )
         cause = message[: position.start()].strip(" .") if position else message
+        cause = re.sub(r"^UP\w+\(.(.*).\)$| Different elements.*", r"\1", cause)
         line = int(position[4]) if position else _first_mention(cause, text)
         raise InputError(f"not valid PDDL: {cause or message}", at(line)) from None
 

@@ -6,8 +6,8 @@ from itertools import chain
 
 from rrl_ros.coordination.bidding import Bidder, Chart
 from rrl_ros.coordination.market import Goal, Lot
-from rrl_ros.coordination.pddl.matching import match, mismatch, require_requests
-from rrl_ros.coordination.pddl.plans import Answer, Delivery, Feedback, Setting
+from rrl_ros.coordination.pddl.matching import match, require_requests
+from rrl_ros.coordination.pddl.plans import Delivery, Feedback, Setting, no_plan
 from rrl_ros.coordination.pddl.search import first_answer
 from rrl_ros.coordination.rota import SLACK
 from rrl_ros.coordination.schedule import Award, Method, Schedule, Scheduler
@@ -29,9 +29,23 @@ class PddlScheduler:
 
     def allocate(self, lots: Sequence[Lot]) -> Schedule:
         lots, schedule = sorted(lots, key=lambda each: each[0].opens), self._schedule
-        answer = first_answer(self._setting, self._feedback([*chain(*lots)]))
+        feedback = self._feedback([*chain(*lots)])
+        answer = first_answer(self._setting, feedback)
         require_requests(answer, lots, self._setting)
-        rest = [tuple(map(self._as_things_stand, lot)) for lot in self._follow(answer, lots)]
+        withheld = {each for each in answer.withheld if feedback.leaves_any(self._bidders, each)}
+        numbers, rest = match(answer.deliveries or (), lots), []
+        for lot, number in sorted(numbers.items(), key=lambda each: each[1]):
+            self._refuse(lot, self._award(lot, answer.deliveries or (), number))
+        for position, lot in enumerate(lots):
+            later = {e.item for each in lots[position:] if each in numbers for e in each}
+            if lot in numbers:
+                continue
+            if any(each.item in withheld for each in lot):
+                self._refuse(lot, no_plan(answer.cause))
+            elif any(each.item in later for each in lot):
+                self._refuse(lot, "the plan skips it, and serves a later request for the item")
+            else:
+                rest.append(tuple(map(self._as_things_stand, lot)))
         others = Scheduler(self._chart, self._bidders, self._method, self._robots).allocate(rest)
         awards = sorted(schedule.awards + others.awards, key=lambda each: each.start)
         return Schedule(awards, schedule.refusals + others.refusals)
@@ -47,33 +61,18 @@ class PddlScheduler:
         places = {each.item: each.source for each in goals}
         return Feedback(barred=frozenset(barred), asked=asked, places=places)
 
-    def _follow(self, answer: Answer, lots: list[Lot]) -> list[Lot]:
-        """Returns the lots that the plan has no say in."""
-        if answer.deliveries is None:
-            held = [lot for lot in lots if any(each.item in answer.withheld for each in lot)]
-            self._schedule.refusals += [(e, f"no plan: {answer.cause}") for e in chain(*held)]
-            return [lot for lot in lots if lot not in held]
-        numbers = match(answer.deliveries, lots)
-        for lot, number in sorted(numbers.items(), key=lambda each: each[1]):
-            delivery = answer.deliveries[number]
-            missed = [answer.deliveries[each] for each in delivery.after if each not in self._ends]
-            reason = f"it comes after {missed[0]}, which is not allocated" if missed else ""
-            if reason := reason or mismatch(delivery, lot) or self._award(lot, delivery, number):
-                self._schedule.refusals += [(goal, reason) for goal in lot]
-        for number, lot in enumerate(lots):
-            later = {e.item for each in lots[number:] if each in numbers for e in each}
-            if lot not in numbers and any(each.item in later for each in lot):
-                reason = "the plan skips it, and serves a later request for the item"
-                self._schedule.refusals += [(goal, reason) for goal in lot]
-        refused = {goal for goal, _ in self._schedule.refusals}
-        return [lot for lot in lots if lot not in numbers and lot[0] not in refused]
+    def _refuse(self, lot: Lot, reason: str) -> None:
+        self._schedule.refusals += [(goal, reason) for goal in lot if reason]
 
     def _as_things_stand(self, goal: Goal) -> Goal:
         source, available = self._items.get(goal.item, (goal.source, 0.0))
         return goal._replace(source=source, available=available)
 
-    def _award(self, lot: Lot, delivery: Delivery, number: int) -> str:
+    def _award(self, lot: Lot, deliveries: Sequence[Delivery], number: int) -> str:
         """As on a running fleet, robots set out once all that it needs is done. Or else why not."""
+        delivery = deliveries[number]
+        for missed in delivery.after.keys() - self._ends.keys():
+            return f"it comes after {deliveries[missed]}, which is not allocated"
         waits = (self._ends[each] + seconds for each, seconds in delivery.after.items())
         released, robots = max([delivery.opens, *waits]), {e.item: e.robot for e in delivery.parts}
         soonest = [self._soonest(goal, robots[goal.item], released) for goal in lot]

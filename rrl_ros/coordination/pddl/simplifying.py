@@ -15,6 +15,7 @@ from unified_planning.model import (
     Parameter,
     Problem,
     StartTiming,
+    Timing,
 )
 from unified_planning.model.metrics import MinimizeMakespan
 from unified_planning.model.walkers import AnyGetter, Simplifier
@@ -31,7 +32,9 @@ def groundings(problem: Problem, parameters: list[Parameter]) -> Iterator[tuple[
 def simplified(problem: Problem, at: Location) -> Problem:
     """All its actions are durative, and the best plan is the shortest."""
     problem.clear_quality_metrics()
-    return _Restatement(QuantifiersRemover().compile(problem).problem).finished(at)
+    remover = QuantifiersRemover()
+    remover.skip_checks = True  # it would refuse a function that some objects have no value for
+    return _Restatement(remover.compile(problem).problem).finished(at)
 
 
 class _Restatement:
@@ -93,7 +96,7 @@ class _Restatement:
                 self._add_effect(new, timing, each)
         return new
 
-    def _add_effect(self, action: DurativeAction, timing: object, effect: Effect) -> None:
+    def _add_effect(self, action: DurativeAction, timing: Timing, effect: Effect) -> None:
         add = action.add_increase_effect if effect.is_increase() else action.add_decrease_effect
         add = action.add_effect if effect.is_assignment() else add
         add(timing, *map(self._whole, (effect.fluent, effect.value, effect.condition)))

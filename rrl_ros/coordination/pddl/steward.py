@@ -2,50 +2,17 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain
-
-from pydantic import TypeAdapter
 
 from rrl_ros.coordination.clearing import Task, task_of
 from rrl_ros.coordination.dispatcher import Dispatcher
 from rrl_ros.coordination.market import Bid, Goal, Lot, Tender
 from rrl_ros.coordination.pddl.matching import match, mismatch
-from rrl_ros.coordination.pddl.plans import Answer, Delivery, Feedback, Setting
+from rrl_ros.coordination.pddl.plans import Delivery, Feedback, no_plan
+from rrl_ros.coordination.pddl.script import Script, Stage
 from rrl_ros.coordination.pddl.search import Search
 from rrl_ros.coordination.ruling import Ruling
-
-
-@dataclass
-class Stage:
-    """How far one delivery of the plan has got."""
-
-    delivery: Delivery
-    tasks: tuple[Task, ...] = ()
-    is_released: bool = False
-    done_at: float | None = None
-
-
-@dataclass
-class Script:
-    """The plan in force. It outlives a restart of the node."""
-
-    setting: Setting
-    stages: list[Stage] = field(default_factory=list)
-    withheld: tuple[str, ...] = ()
-    """The PDDL problem's items that the plan does not provide for."""
-    cause: str = ""
-    """Why the last search found no plan."""
-    abandoned: set[str] = field(default_factory=set)
-    """The items whose requests have ended unserved."""
-
-    @classmethod
-    def beginning_with(cls, setting: Setting, answer: Answer) -> "Script":
-        stages = [*map(Stage, answer.deliveries or ())]
-        return cls(setting, stages, answer.withheld, answer.cause)
-
-
-SCRIPT, SCRIPT_FILE = TypeAdapter(Script), "script.json"
 
 
 class Steward:
@@ -67,58 +34,37 @@ class Steward:
         absent: Collection[str],
     ) -> Ruling:  # fmt: skip
         lots = [lot for lot in tender.lots if lot[0].id]
-        self._note_endings([*chain(*lots)])
+        self.script.note_endings([*chain(*lots)], self._dispatcher.commons.places, tender.time)
         for robot, bid in bids.items():
             leads = zip(chain(*tender.lots), bid.leads[bid.place], strict=True)
             self._unable[robot] = {each.item for each, lead in leads if lead == math.inf}
         unable = {(robot, item) for robot, items in self._unable.items() for item in items}
         unable |= {(robot, item) for robot, (_, item) in barred}
         unable |= {(r, item) for r in self._dispatcher.queues for item in self.script.abandoned}
-        self._keep_planning(self._feedback(lots, unable, absent))
+        self._keep_planning(self._feedback(unable, absent))
         if not self._is_announced:
             self._announce()
-        return self._ruling(lots, self._feedback(lots, unable, absent))
+        return self._ruling(lots, self._feedback(unable, absent))
 
-    def _note_endings(self, goals: list[Goal]) -> None:
-        script, places = self.script, self._dispatcher.commons.places
-        for stage in script.stages:
-            if stage.tasks and not {*stage.tasks} & {*map(task_of, goals)}:
-                astray = {
-                    each.item for each in stage.delivery.parts if places[each.item] != each.to
-                }
-                script.abandoned |= astray
-                stage.tasks, stage.done_at = (), None if astray else self._dispatcher.time
-        script.abandoned -= {each.item for each in goals}
-
-    def _feedback(
-        self, lots: list[Lot], unable: set[tuple[str, str]], absent: Collection[str]
-    ) -> Feedback:
+    def _feedback(self, unable: set[tuple[str, str]], absent: Collection[str]) -> Feedback:
         """A delivery whose robot has failed it is taken back."""
         dispatcher = self._dispatcher
         feedback = Feedback(
             dispatcher.time, (), frozenset(absent), frozenset(unable),
-            frozenset((each.item, each.to) for each in chain(*lots)),
+            frozenset(self.script.asked),
         )  # fmt: skip
         for stage in self.script.stages:
             stage.is_released &= not _is_failed(stage.delivery, feedback)
-        under_way = {p.item for e in self._pending if e.is_released for p in e.delivery.parts}
+        under_way = {p.item for e in self.script.pending if e.is_released for p in e.delivery.parts}
         return replace(
             feedback,
-            history=tuple(replace(each.delivery, after={}) for each in self._committed),
+            history=tuple(replace(each.delivery, after={}) for each in self.script.committed),
             places={
                 item: place
                 for item, place in dispatcher.commons.places.items()
                 if item not in under_way and place not in dispatcher.queues
             },
         )
-
-    @property
-    def _pending(self) -> list[Stage]:
-        return [each for each in self.script.stages if each.done_at is None]
-
-    @property
-    def _committed(self) -> list[Stage]:
-        return [e for e in self.script.stages if e.is_released or e.done_at is not None]
 
     def _keep_planning(self, feedback: Feedback) -> None:
         script = self.script
@@ -128,22 +74,20 @@ class Steward:
                 script.cause = answer.cause
                 self._say(f"no new plan: {answer.cause}")
             elif is_current:
-                fresh = map(Stage, answer.deliveries[len(feedback.history) :])
-                kept = zip(self._committed, feedback.history, strict=True)
-                script.stages = [*(replace(e, delivery=own) for e, own in kept), *fresh]
-                script.withheld, self._is_announced = answer.withheld, False
+                script.adopt(answer)
+                self._is_announced = False
                 return
-        waiting = [each.delivery for each in self._pending if not each.is_released]
+        waiting = [each.delivery for each in self.script.pending if not each.is_released]
         doubtful = [each for each in waiting if _is_in_doubt(each, waiting, feedback)]
         is_lacking = any(self._awaits_a_plan(item, feedback) for item, _ in feedback.asked)
-        question = feedback, doubtful
+        question = feedback, {*map(str, doubtful)}
         if (doubtful or is_lacking) and not self._search and question != self._last_question:
             self._search, self._last_question = Search(script.setting, feedback), question
             script.cause = ""
             self._say("plans again")
 
     def _announce(self) -> None:
-        parts = (part for each in self._pending for part in each.delivery.parts)
+        parts = (part for each in self.script.pending for part in each.delivery.parts)
         plan = ", ".join(f"{each.robot} brings {each.item} to {each.to}" for each in parts)
         self._say(f"the plan: {plan or 'nothing'}")
         self._is_announced = True
@@ -156,14 +100,11 @@ class Steward:
             if lot in numbers:
                 self._rule_on(script.stages[numbers[lot]], lot, feedback, ruling)
             elif any(self._awaits_a_plan(each.item, feedback) for each in lot):
-                self._hold(lot, f"no plan: {script.cause or 'none has it'}", ruling)
+                self._hold(lot, no_plan(script.cause), ruling)
         return ruling
 
     def _awaits_a_plan(self, item: str, feedback: Feedback) -> bool:
-        """If no robot can deliver it, the dispatcher knows best why."""
-        present = self._dispatcher.queues.keys() - feedback.absent
-        is_possible = any((robot, item) not in feedback.barred for robot in present)
-        return item in self.script.withheld and is_possible
+        return item in self.script.withheld and feedback.leaves_any(self._dispatcher.queues, item)
 
     def _rule_on(self, stage: Stage, lot: Lot, feedback: Feedback, ruling: Ruling) -> None:
         delivery, stage.tasks = stage.delivery, tuple(map(task_of, lot))

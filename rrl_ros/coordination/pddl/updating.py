@@ -47,8 +47,7 @@ def _advance(problem: Problem, mapping: PddlMapping, feedback: Feedback) -> None
             else:
                 later = GlobalStartTiming(timing.delay - now)
                 problem.add_timed_effect(later, each.fluent, each.value)
-    # Of two effects at one instant, PDDL has the deletion first.
-    for _, effect in sorted(past, key=lambda each: (each[0], not each[1].value.is_false())):
+    for _, effect in sorted(past, key=lambda each: each[0]):
         _apply(effect, problem)
 
 

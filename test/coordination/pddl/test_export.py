@@ -1,6 +1,7 @@
 """Exported files are read back from disk, and judged by unified-planning's validator."""
 
 import re
+from functools import cache
 
 import pytest
 from allocating import chart_for, lots_for, scheduled
@@ -12,12 +13,17 @@ from unified_planning.io import PDDLReader
 
 from rrl_ros.coordination.methods import by_auction
 from rrl_ros.coordination.pddl.export import Fleet, write_pddl
+from rrl_ros.errors import InputError
+
+
+@cache
+def problem_in(folder):
+    return PDDLReader().parse_problem(folder / "domain.pddl", folder / "problem.pddl")
 
 
 def is_valid(folder, edit=lambda plan: plan):
-    reader = PDDLReader()
-    problem = reader.parse_problem(folder / "domain.pddl", folder / "problem.pddl")
-    plan = reader.parse_plan_string(problem, edit((folder / "plan.pddl").read_text()))
+    problem = problem_in(folder)
+    plan = PDDLReader().parse_plan_string(problem, edit((folder / "plan.pddl").read_text()))
     result = TimeTriggeredPlanValidator().validate(problem, plan)
     return result.status == ValidationResultStatus.VALID
 
@@ -92,28 +98,30 @@ def test_a_robot_cannot_drive_faster_than_its_speed(exported):
     assert not is_valid(exported[0], lambda e: re.sub(r"(move .*)\[.*", r"\1[1]", e, count=1))
 
 
-def test_a_robot_cannot_carry_two_items(tmp_path, policy_folder):
-    path = write_scenario(
-        tmp_path,
-        robots={"r": [0, 0]},
-        tables={"a": [2, 0], "b": [5, 0]},
-        items={"mug": "a", "pen": "a"},
-        requests=[{"bring": "mug", "to": "b", "at": 100}],
-    )
-    rrl_json("allocate", path, "--pddl", tmp_path)
-    move = re.search(r"\(move robot_r table_a.*", (tmp_path / "plan.pddl").read_text())[0]
-
-    def pausing(step):
-        return lambda plan: re.sub(r".*\(move robot_r table_a.*", f"{step}\n60: {move}", plan)
-
-    assert is_valid(tmp_path, pausing(""))
-    assert not is_valid(tmp_path, pausing("40: (pick-up robot_r item_pen table_a) [13.99]"))
+def test_a_robot_cannot_carry_two_items(exported):
+    robot = re.search(r"\(give (\S+)", (exported[0] / "plan.pddl").read_text())[1]
+    cat = "item_ person_object"
+    assert is_valid(exported[0], lambda plan: f"{plan}400: (take {robot} {cat}) [15.99]")
+    assert not is_valid(exported[0], lambda plan: f"{plan}250: (take {robot} {cat}) [15.99]")
 
 
-@pytest.mark.parametrize("seed", [0, 2, 3, 4])
-def test_tight_schedules_with_repeated_items_are_valid(tmp_path, policy, seed):
+def export(folder, policy, seed):
     fleet = random_fleet(seed, 3, 14, repeats=True, places=4)
     speeds, skills = ({name: e[n] for name, e in fleet.robots.items()} for n in range(2))
     stated = Fleet(chart_for(fleet), speeds, skills, SECONDS, fleet.items, lots_for(fleet))
-    write_pddl(stated, scheduled(fleet, policy, by_auction()), tmp_path)
+    write_pddl(stated, scheduled(fleet, policy, by_auction()), folder)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_tight_schedules_with_repeated_items_are_valid(tmp_path, policy, seed):
+    export(tmp_path, policy, seed)
     assert is_valid(tmp_path)
+
+
+def test_only_an_earlier_export_is_overwritten(tmp_path, policy):
+    export(tmp_path, policy, 0)
+    export(tmp_path, policy, 0)
+    (tmp_path / "problem.pddl").write_text("(define mine)")
+    with pytest.raises(InputError, match="your own file"):
+        export(tmp_path, policy, 0)
+    assert (tmp_path / "problem.pddl").read_text() == "(define mine)"

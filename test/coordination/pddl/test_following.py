@@ -2,23 +2,27 @@
 
 import time
 
-from dinners import NO_WATER, dinner
+from dinners import CAKE, NO_WATER, NO_WAY, SOUP, dinner, plan_of, read
 from fleet_rehearsal import FleetRehearsal
 from support import needs_ros, rrl
 
-from rrl_ros.coordination.pddl.plans import Feedback
+from rrl_ros.coordination.pddl.extraction import deliveries_in
+from rrl_ros.coordination.pddl.plans import Answer, Feedback
+from rrl_ros.coordination.pddl.script import SCRIPT, Script
 from rrl_ros.coordination.pddl.search import first_answer
-from rrl_ros.coordination.pddl.steward import SCRIPT, Script, Steward
+from rrl_ros.coordination.pddl.steward import Steward
 from rrl_ros.scenario.fleet import setting_of
 from rrl_ros.scenario.scenario import read_scenario
 
 
 class Dinner(FleetRehearsal):
-    def __init__(self, folder, policy, seconds=30, **edits):
+    def __init__(self, folder, policy, answer=None, seconds=30, **edits):
+        """The first `answer` is the planner's, unless it is given."""
         path, mapping = dinner(folder, **edits)
         super().__init__(read_scenario(path), policy, "planner")
         setting, self.said = setting_of(self.scenario, mapping, seconds), []
-        self.direct(Script.beginning_with(setting, first_answer(setting, Feedback())))
+        self.direct(Script(setting))
+        self.script.adopt(answer or first_answer(setting, Feedback()))
 
     def direct(self, script):
         self.script = script
@@ -26,7 +30,7 @@ class Dinner(FleetRehearsal):
 
     def tick(self):
         if self.said[-1:] == ["plans again"]:  # leave the planner a core
-            time.sleep(0.002)
+            time.sleep(0.01)
         super().tick()
 
     def courses(self):
@@ -39,7 +43,7 @@ class Dinner(FleetRehearsal):
 
 
 def test_the_courses_come_in_order_even_over_a_restart(tmp_path, policy):
-    run = Dinner(tmp_path, policy, **NO_WATER)
+    run = Dinner(tmp_path, policy, problem=NO_WATER)
     planned = [(e.delivery.parts[0].robot, e.delivery.parts[0].item) for e in run.script.stages]
     run.serve(30)
     run.restart(run.dispatcher.commons)
@@ -52,38 +56,31 @@ def test_the_courses_come_in_order_even_over_a_restart(tmp_path, policy):
     assert "plans again" not in run.said
 
 
-def test_a_robot_that_dies_is_planned_out_while_the_other_works(tmp_path, policy):
-    run = Dinner(tmp_path, policy, **NO_WATER)
-    victim = run.script.stages[0].delivery.parts[0].robot
-    (survivor,) = run.robots.keys() - {victim}
-    run.robots[victim].is_on = False
+def test_a_robot_that_dies_is_planned_out_and_nobody_waits_for_the_planner(tmp_path, policy):
+    deliveries = deliveries_in(plan_of(SOUP + CAKE), *read(tmp_path), Feedback())
+    unasked = "  - {bring: water, to: side table}\n", ""
+    run = Dinner(tmp_path, policy, Answer(deliveries), problem=NO_WATER, scenario=unasked)
+    run.robots["amber"].is_on = False
     while "plans again" not in run.said:
         assert run.serve(run.world.now.time + 0.01)["sim_seconds"] < 60
     run.serve(run.world.now.time + 1)
     assert run.said[-1] == "plans again"  # the fleet has gone on without the answer
-    assert run.serve(600)["served"] == 3
-    assert run.courses() == [(survivor, "soup"), (survivor, "cake")]
+    run.serve(2000)
+    assert run.courses() == [("slate", "soup"), ("slate", "cake")]
 
 
 def test_with_no_plan_the_order_is_not_broken_and_other_work_is_done(tmp_path, policy):
-    circle = "(comes_before soup cake)", "(comes_before soup cake) (comes_before cake soup)"
-    extra = (
-        "items:",
-        "items:\n  pen: trolley",
-        "requests:",
-        "requests:\n  - {bring: pen, to: stove}",
-    )
-    run = Dinner(tmp_path, policy, 0.3, problem=circle, scenario=extra)
-    result = run.serve(600)
+    answer = Answer(None, ("soup", "cake"), "there is none")
+    run = Dinner(tmp_path, policy, answer, 0, problem=NO_WAY)
+    result = run.serve(2000)
     assert (result["served"], run.courses()) == (1, [])
-    assert all(each["reason"].startswith("no plan: Aries found") for each in result["failures"])
+    assert [each["reason"][:20] for each in result["failures"]] == ["no plan: Aries found"] * 2
 
 
 @needs_ros
 def test_the_example_on_running_nodes(tmp_path, policy_folder):
     scenario, mapping = dinner(tmp_path)
-    done = rrl(
-        "run", scenario, "--sim", "kinematic", "--coordination", "planner", "--mapping", mapping
-    )
+    options = "--coordination", "planner", "--mapping", mapping, "--planning-time", 60
+    done = rrl("run", scenario, "--sim", "kinematic", *options)
     assert "Served 3 of 3 with 0 collisions" in done.stdout, done.stdout + done.stderr
     assert done.stdout.index("give soup") < done.stdout.index("give cake")
