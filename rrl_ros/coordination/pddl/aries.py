@@ -27,10 +27,13 @@ def check_support(problem: Problem, at: Location) -> None:
         raise InputError(f"Aries cannot plan with {features}", at)
 
 
-def plan_for(problem: Problem, seconds: float, at: Location) -> list[Timed] | None:
+def plan_for(problem: Problem, items: int, seconds: float, at: Location) -> list[Timed] | None:
     """Its server goes on until the process group is ended."""
+    # Aries allows each action ever more times, and is slow to prove that too few will not do.
+    # So it begins with as many as two drives for each delivery.
+    planner = Aries(min_depth=2 * min(items, len(problem.goals)))
     results: SimpleQueue = SimpleQueue()
-    Thread(target=_listen, args=(problem, results), daemon=True).start()
+    Thread(target=_listen, args=(planner, problem, results), daemon=True).start()
     best, deadline = None, time.monotonic() + seconds
     with suppress(Empty):
         while result := results.get(
@@ -50,11 +53,11 @@ def plan_for(problem: Problem, seconds: float, at: Location) -> list[Timed] | No
     ]  # fmt: skip
 
 
-def _listen(problem: Problem, results: SimpleQueue) -> None:
+def _listen(planner: Aries, problem: Problem, results: SimpleQueue) -> None:
     """Ever shorter plans, any complaint, and then None."""
     try:
         with Path(os.devnull).open("w") as log:
-            for each in Aries().get_solutions(problem, output_stream=log):
+            for each in planner.get_solutions(problem, output_stream=log):
                 complaints = [e.message.partition("\n")[0] for e in each.log_messages or ()]
                 results.put(each.plan or "; ".join(complaints))
     except Exception as error:  # of gRPC, if the server has crashed

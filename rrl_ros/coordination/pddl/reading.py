@@ -30,6 +30,10 @@ def read_problem(mapping: PddlMapping) -> Problem:
 
 def _text(path: Path) -> str:
     text = read_text(path, MEGABYTE).replace("\N{NO-BREAK SPACE}", " ")
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.partition(";")[0].isascii():
+            cause = "PDDL is ASCII, but for comments: pair other names in the mapping's 'objects'"
+            raise InputError(cause, Location(path, number, line))
     return _EMPTY_SECTION.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 

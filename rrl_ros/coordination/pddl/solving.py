@@ -21,10 +21,10 @@ def _answer(setting: Setting, feedback: Feedback) -> Answer:
     original = simplified(read_problem(mapping), Location(mapping.problem))
     check_support(original, Location(mapping.domain))
     problem, hopeless = updated(original, mapping, setting, feedback)
-    plan = plan_for(problem, setting.seconds, Location(mapping.domain))
+    items = tuple(each for each in mapping.names.values() if each in setting.items)
+    plan = plan_for(problem, len(items), setting.seconds, Location(mapping.domain))
     if plan is not None:
         return Answer(deliveries_in(plan, original, mapping, feedback), (*sorted(hopeless),))
-    items = tuple(each for each in mapping.names.values() if each in setting.items)
     strays = [each.name for each in problem.all_objects if each.name not in mapping.names]
     hint = f" (the scenario has nothing for {', '.join(strays)})" * bool(strays)
     return Answer(None, items, f"Aries found none within {setting.seconds:g} s{hint}")

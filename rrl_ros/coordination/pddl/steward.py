@@ -26,6 +26,7 @@ class Steward:
         self._last_question: object = None
         self._unable: dict[str, set[str]] = {}
         """By robot, the items for which its last bid had no way."""
+        self._bidders: set[str] = set()
         self._is_announced = False
         dispatcher.rule = self._rule
 
@@ -44,6 +45,7 @@ class Steward:
         self._keep_planning(self._feedback(unable, absent))
         if not self._is_announced:
             self._announce()
+        self._bidders = {*bids}
         return self._ruling(lots, self._feedback(unable, absent))
 
     def _feedback(self, unable: set[tuple[str, str]], absent: Collection[str]) -> Feedback:
@@ -119,6 +121,8 @@ class Steward:
         for goal in lot:
             part, task = parts[goal.item], task_of(goal)
             self._bar(goal, self._dispatcher.queues.keys() - {part.robot}, ruling)
+            if part.robot not in self._bidders:
+                ruling.reasons[task] = f"it is planned for {part.robot}, which has not bid"
             if any(each.item and each.place == goal.source for each in part.steps):
                 ruling.plans[task] = tuple(each.words for each in part.steps)
 

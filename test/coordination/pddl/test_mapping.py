@@ -71,6 +71,11 @@ def test_work_that_no_goal_needs_is_taken_out_of_a_plan(tmp_path):
     assert without_idle_work(problem, plan.timed_actions) == plan.timed_actions[:5]
 
 
+def test_a_problem_with_none_of_the_robots_is_refused_and_not_ignored(tmp_path):
+    with pytest.raises(InputError, match="no PDDL object is one of the scenario's robots"):
+        read(tmp_path, problem=("amber", "r1", "slate", "r2"))
+
+
 @pytest.mark.parametrize(
     "stem, old, new, message",
     [
@@ -82,6 +87,7 @@ def test_work_that_no_goal_needs_is_taken_out_of_a_plan(tmp_path):
         ("mapping", "pick_up", "pickup", "mapping.yaml:6: .* did you mean 'pick_up'"),
         ("mapping", ": trolley", ": troley", "mapping.yaml:9: the scenario has no 'troley'"),
         ("problem", "amber slate", "amber slate - waiter amber", r"problem.pddl:4: .* amber already"),
+        ("problem", "soup cake water", "soup crème water", "problem.pddl:5: PDDL is ASCII"),
         ("problem", "soup ana", "sup ana", "problem.pddl:11: not valid PDDL: .* sup"),
         ("domain", "(served ?d))", "(serve ?d))", "domain.pddl:36: not valid PDDL"),
         ("domain", ":duration (= ?duration 14)", "", "domain.pddl:23: .* Expected ':duration'"),
