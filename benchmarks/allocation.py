@@ -4,7 +4,7 @@
 
 import sys
 import time
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ from allocating import bidder_for, chart_for, lots_for, scheduled
 from fleets import Fleet, random_fleet
 from optimum import optimum
 
-PROBLEMS = 24
+PROBLEMS = 20
 
 
 def nearest_free_robot(market: Market, rota: Rota) -> tuple[Rota, bool]:
@@ -58,17 +58,21 @@ def quality() -> None:
     """Each schedule passes the checker of test/fleets.py."""
     print("robots, requests, items, optimum, then items served and seconds for", *METHODS)
     rows = []
-    for seed in range(PROBLEMS):
-        robots, requests = 3 + seed % 3, 12 + round(28 * seed / (PROBLEMS - 1))
+    for seed in count():
+        robots, requests = 3 + seed % 3, 12 + 11 * seed % 29
         fleet = random_fleet(seed, robots, requests)
         best, figures = optimum(fleet, 20), []
+        if best in (None, len(fleet.items)):
+            print(robots, requests, "all can be served" if best else "unproven", flush=True)
+            continue
         for method in METHODS.values():
             began = time.perf_counter()
             served = len(scheduled(fleet, POLICY, method).awards)
             figures.append((served, round(time.perf_counter() - began, 2)))
-        print(robots, requests, len(fleet.items), best or "unproven", *figures, flush=True)
-        if best and best < len(fleet.items):
-            rows.append([(served / best, seconds) for served, seconds in figures])
+        print(robots, requests, len(fleet.items), best, *figures, flush=True)
+        rows.append([(served / best, seconds) for served, seconds in figures])
+        if len(rows) == PROBLEMS:
+            break
     print(f"Over the {len(rows)} whose optimum is proven, and leaves something out:")
     for name, (shares, seconds) in zip(METHODS, np.transpose(rows, (1, 2, 0)), strict=True):
         cells = f"{shares.mean():.1%} | {shares.min():.1%} | {(shares == 1).sum()}"
@@ -98,10 +102,10 @@ def one_more(fleet: Fleet) -> list[float]:
     chart, lots, seconds = chart_for(fleet), lots_for(fleet), []
     bidders = {name: bidder_for(POLICY, *robot) for name, robot in fleet.robots.items()}
     queues, method = {name: [] for name in bidders}, while_working("auction", 0)
-    for count in range(500, len(lots) + 1):
-        began, goals = time.perf_counter(), [*chain(*lots[:count])]
+    for known in range(500, len(lots) + 1):
+        began, goals = time.perf_counter(), [*chain(*lots[:known])]
         bids = {name: bidder.bid(chart, goals, name) for name, bidder in bidders.items()}
-        queues, _ = clear(Tender(0, chart.places, lots[:count]), bids, queues, (), (), method)
+        queues, _ = clear(Tender(0, chart.places, lots[:known]), bids, queues, (), (), method)
         seconds.append(time.perf_counter() - began)
     return seconds[1:]
 

@@ -11,9 +11,8 @@ from rrl_ros.coordination.reasons import Reasons
 from rrl_ros.coordination.rota import Rota, retime, rota_of, rounds_of, sold_lots
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.kernels import Longs
+from rrl_ros.robot.senses import Task
 
-Task = tuple[str, str]
-"""A goal's id and item."""
 Queues = dict[str, list[Task]]
 
 _LOYALTY = 8.0

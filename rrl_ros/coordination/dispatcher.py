@@ -1,16 +1,16 @@
 """The multi-agent module (Ng Algorithm 18): it offers the open goals, and says who has which."""
 
 import math
-from itertools import chain, groupby
+from itertools import chain
 
-from rrl_ros.coordination.clearing import Queues, Task, clear, task_of
+from rrl_ros.coordination.clearing import Queues, clear, task_of
 from rrl_ros.coordination.commons import Commons
-from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Tender
+from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Tender, into_lots
 from rrl_ros.coordination.ruling import Rule, Ruling
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.robot.assignment import LEASE
 from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.senses import Request, Requests
+from rrl_ros.robot.senses import Request, Requests, Task
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.timetable import withdrawing
 
@@ -71,11 +71,8 @@ class Dispatcher:
         return {*self.requests, *(("", each) for each in self._orders.callers)}
 
     def _lots(self) -> list[Lot]:
-        lots: list[Lot] = [(Goal("", each, each, each),) for each in self._orders.callers]
-        for (_, is_joint), own in groupby(self.requests.values(), lambda e: (e.id, e.together)):
-            goals = [*map(self._goal, own)]
-            lots += [tuple(goals)] if is_joint else zip(goals)
-        return lots
+        calls: list[Lot] = [(Goal("", each, each, each),) for each in self._orders.callers]
+        return calls + into_lots((self._goal(e), e.together) for e in self.requests.values())
 
     def _goal(self, request: Request) -> Goal:
         source, due = self.commons.places[request.item], request.due

@@ -1,8 +1,8 @@
 """What there is to do, and what each robot says that it would take."""
 
 import math
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,15 @@ class Goal(NamedTuple):
 
 Lot = tuple[Goal, ...]
 """What is sold as one: a goal, or the parts of a joint goal, which begin at the same moment."""
+
+
+def into_lots(goals: Iterable[tuple[Goal, bool]]) -> list[Lot]:
+    """Each goal comes with whether it is to be `together` with the others of its id."""
+    lots: list[Lot] = []
+    for (_, is_joint), own in groupby(goals, lambda each: (each[0].id, each[1])):
+        parts = tuple(goal for goal, _ in own)
+        lots += [parts] if is_joint else zip(parts)
+    return lots
 
 
 class Bid(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from rrl_ros.coordination.clearing import Task
 from rrl_ros.coordination.market import Bid, Tender
+from rrl_ros.robot.senses import Task
 
 
 @dataclass

@@ -2,15 +2,12 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from rrl_ros.documents import Strict
+from rrl_ros.documents import Listed, Strict
 
 Seconds = Annotated[float, Field(gt=0, le=1e6)]
-Texts = Annotated[
-    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-]
-"""A list, or its only member."""
+Texts = Annotated[tuple[str, ...], Listed]
 
 
 class Topic(Strict):

@@ -15,9 +15,10 @@ from rrl_ros.nodes.fleet_messages import from_assignment, from_tender, to_bid
 from rrl_ros.nodes.shell import ASSIGNMENT, STATE, TENDER, run_node
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
-from rrl_ros.robot.executive import Executive, Task
+from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.mind import searches
+from rrl_ros.robot.senses import Task
 from rrl_ros.robot.site import load_site
 from rrl_ros.robot.skills.execution import SKILLS
 

@@ -86,9 +86,13 @@ class Desk:
         ledger.open.append(request)
         return request
 
+    @property
+    def _places(self) -> list[str]:
+        return [*self._briefing.tables, *self._briefing.people, *self._beliefs.known_people()]
+
     def _fault_in(self, request: Request) -> str:
         briefing, (name, item, to, _, within, _) = self._briefing, request
-        places = [*briefing.tables, *briefing.people, *self._beliefs.known_people()]
+        places = self._places
         is_a_name = 0 < len(to.strip()) <= 100 and to.isprintable()
         may_turn_up = (
             not briefing.roster and is_a_name and to not in (*briefing.items, briefing.robot)
@@ -105,7 +109,7 @@ class Desk:
 
     def _slip_in(self, to: str) -> str:
         """A name that is nearly a known one is more likely mistyped than a stranger's."""
-        places = {*self._briefing.tables, *self._briefing.people, *self._beliefs.known_people()}
+        places = self._places
         alike = get_close_matches(_plain(to), by_plain := {_plain(e): e for e in places}, 1, 0.85)
         if to in places or not alike:
             return ""

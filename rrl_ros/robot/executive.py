@@ -17,13 +17,10 @@ from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.mind import AGAINST_DEADLINES, Mind, Objects
-from rrl_ros.robot.senses import Request
+from rrl_ros.robot.senses import Request, Task
 from rrl_ros.robot.setbacks import NOBODYS_FAULT, Setbacks
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.timetable import Mileage, first_guesses, withdrawing
-
-Task = tuple[str, str]
-"""A request's id and item, or no id and someone who calls."""
 
 _DECISIONS_WITHOUT_PROGRESS = 60
 _STEPS_TO_SEARCH_A_PLACE = 3

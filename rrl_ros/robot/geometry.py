@@ -28,6 +28,10 @@ class Pose(NamedTuple):
             wrap(self.yaw + local.yaw),
         )
 
+    def after_arc(self, distance: float, turn: float) -> "Pose":
+        """For a short one."""
+        return self.then(Pose(yaw=turn / 2)).then(Pose(distance, 0, turn / 2))
+
     def inverse(self) -> "Pose":
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         return Pose(-cos * self.x - sin * self.y, sin * self.x - cos * self.y, wrap(-self.yaw))

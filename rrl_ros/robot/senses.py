@@ -53,6 +53,10 @@ class Trajectory(NamedTuple):
     positions: Floats
 
 
+Task = tuple[str, str]
+"""A request's id and item, or no id and someone who calls."""
+
+
 class Request(NamedTuple):
     id: str
     item: str

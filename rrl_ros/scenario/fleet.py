@@ -1,11 +1,10 @@
 """A scenario as a fleet's problem, with every request known and every person found."""
 
 import math
-from itertools import groupby
 from pathlib import Path
 
 from rrl_ros.coordination.bidding import Bidder, Chart
-from rrl_ros.coordination.market import Goal, Lot
+from rrl_ros.coordination.market import Goal, Lot, into_lots
 from rrl_ros.coordination.pddl.export import Fleet
 from rrl_ros.coordination.pddl.plans import Setting
 from rrl_ros.coordination.repertoire import Repertoire
@@ -25,14 +24,11 @@ def chart_of(scenario: Scenario) -> Chart:
 
 
 def lots_of(scenario: Scenario) -> list[Lot]:
-    sources, lots = scenario.site.briefing.items, list[Lot]()
-    for (_, is_joint), wishes in groupby(scenario.truth.wishes, lambda e: (e.id, e.together)):
-        goals = [
-            Goal(w.id, w.item, sources[w.item], w.to, w.at, w.at + (w.within or math.inf))
-            for w in wishes
-        ]
-        lots += [tuple(goals)] if is_joint else zip(goals)
-    return lots
+    sources = scenario.site.briefing.items
+    return into_lots(
+        (Goal(w.id, w.item, sources[w.item], w.to, w.at, w.at + (w.within or math.inf)), w.together)
+        for w in scenario.truth.wishes
+    )
 
 
 def fleet_of(scenario: Scenario) -> Fleet:

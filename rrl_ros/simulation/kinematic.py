@@ -27,8 +27,7 @@ class KinematicPhysics:
     def _advanced(self, robot: Figure, effort: Effort) -> Figure:
         if robot.held and not effort.held:
             self._drop(self._items[robot.held])
-        distance, turn = (effort.twist * TICK).tolist()
-        pose = robot.pose.then(Pose(yaw=turn / 2)).then(Pose(distance, 0, turn / 2))
+        pose = robot.pose.after_arc(*(effort.twist * TICK).tolist())
         joints = robot.joints + effort.speeds * TICK
         if held := effort.held:
             x, y, z = pose.carry(grasp_frame(joints[REACH])[:3, 3]).tolist()

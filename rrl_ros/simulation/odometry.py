@@ -23,5 +23,5 @@ class Odometry:
         rolled, self._wheels = (wheels - self._wheels) * self._radii, wheels
         left, right = self._random.normal(rolled, _SLIP * np.sqrt(np.abs(rolled))).tolist()
         driven, turned = (left + right) / 2, (right - left) / self._separation
-        self.pose = self.pose.then(Pose(yaw=turned / 2)).then(Pose(driven, 0, turned / 2))
+        self.pose = self.pose.after_arc(driven, turned)
         return driven, turned

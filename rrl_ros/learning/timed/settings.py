@@ -2,23 +2,19 @@
 object exists.
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from rrl_ros.documents import Share, Strict
+from rrl_ros.documents import Listed, Share, Strict
 
 Seconds = Annotated[float, Field(gt=0, le=1e9)]
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 class Deadline(Strict):
     """A time bound (Definition 33). Its times count from the step that sets the goal."""
 
-    of: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    of: Annotated[tuple[str, ...], Listed] = ()
     """It is for the goals that have all these objects."""
     within: Seconds
     after: Seconds | None = None
