@@ -42,7 +42,9 @@ def anchors_of(page):
 def test_every_link_leads_to_a_file_and_its_heading():
     broken = []
     for page in PAGES:
-        for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
+        for name, anchor in re.findall(
+            r"\]\(([^)#:]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())
+        ):
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")

@@ -75,11 +75,13 @@ class Scheduler:
             waves[wave].append(lot)
         for each in waves:
             self._sell([*filter(None, map(self._as_things_stand, each))])
+            for lot in each:
+                self._keep_whole(lot)
         awards = sorted(self._awards + self._rest.awards, key=lambda each: each.start)
         return Schedule(awards, self._rest.refusals, self._rest.is_optimal and len(waves) < 2)
 
     def _as_things_stand(self, lot: Lot) -> Lot:
-        goals = []
+        goals, is_possible = [], True
         for goal in lot:
             awards = chain(self._awards, self._rest.awards)
             earlier = (each for each in awards if each.goal.item == goal.item)
@@ -93,7 +95,15 @@ class Scheduler:
             else:
                 cause = f"too late by {time - goal.closes:.1f} s, after an earlier request for it"
                 self._rest.refusals.append((goal, cause))
-        return tuple(goals)
+                is_possible = False
+        return tuple(goals) if is_possible else ()
+
+    def _keep_whole(self, lot: Lot) -> None:
+        """With one part of a joint goal all are refused, even one whose item is there already."""
+        rest, parts = self._rest, {each[:2] for each in lot}
+        if refused := {goal[:2]: why for goal, why in rest.refusals if goal[:2] in parts}:
+            rest.awards = [each for each in rest.awards if each.goal[:2] not in parts]
+            rest.refusals += [(e, min(refused.values())) for e in lot if e[:2] not in refused]
 
     def _hold(self, item: str) -> None:
         """From now on, its deliveries may not end any later."""

@@ -116,6 +116,8 @@ class Executive:
                     self._give_up({(each.id, each.item)}, _too_late(each, beliefs.time))
 
     def _follow_the_plan(self, metres: Floats) -> Decision | None:
+        if self.plan[0] == ("localise",) and self._beliefs.hold("localised", self._briefing.robot):
+            del self.plan[0]  # it did that while the plan was on its way
         step = self.plan.pop(0)
 
         def is_planned(action: Ground) -> bool:

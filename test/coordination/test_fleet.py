@@ -127,6 +127,13 @@ def test_a_goal_that_nobody_can_take_is_reported_and_holds_up_no_other(rehearse)
     assert run.referee.result()["failures"][0]["reason"].startswith("no skill")
 
 
+def test_a_silent_robot_is_not_said_to_lack_a_skill(rehearse):
+    run = rehearse(robots={"red": [0, 0], "blue": {"at": [0, 5], "can": ["move"]}})
+    run.robots["red"].is_on = False
+    run.serve(5)
+    assert "of those that bid; red has not bid" in run.dispatcher.reasons["request-1", "mug"]
+
+
 def test_a_robot_whose_wheels_stall_loses_its_goal(rehearse):
     run = rehearse(
         robots={"red": [-0.5, -1], "blue": {"at": [0, 5], "speed": 0.25}},

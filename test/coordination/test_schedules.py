@@ -40,6 +40,13 @@ def test_an_item_that_is_asked_for_again_is_fetched_from_where_it_was_left(polic
     assert any(each.goal.available for each in awards)
 
 
+def test_a_joint_goal_is_refused_whole_even_if_one_item_is_there_already(policy):
+    fleet = LINE._replace(
+        items={"mug": "b", "pen": "a"}, orders=[Order("1", ("mug", "pen"), "b", 0, 9)]
+    )
+    assert len(scheduled(fleet, policy, by_auction()).refusals) == 2
+
+
 def test_a_bid_is_from_each_place_that_a_commitment_could_leave_the_robot(policy):
     bid = bidder_for(policy, 0.5, ALL).bid(chart_for(LINE), lots_for(LINE)[0], "r")
     assert bid.leads[:, 0] == pytest.approx([10 + 50, 50, 10 + 50, 30 + 50])

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
-from rrl_ros.coordination.clearing import Task, task_of
+from rrl_ros.coordination.clearing import task_of
 from rrl_ros.coordination.market import Goal
 from rrl_ros.coordination.pddl.plans import Answer, Delivery, Setting
+from rrl_ros.robot.senses import Task
 
 
 @dataclass

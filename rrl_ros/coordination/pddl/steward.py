@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from rrl_ros.coordination.clearing import Task, task_of
+from rrl_ros.coordination.clearing import task_of
 from rrl_ros.coordination.dispatcher import Dispatcher
 from rrl_ros.coordination.market import Bid, Goal, Lot, Tender
 from rrl_ros.coordination.pddl.matching import match, mismatch
@@ -13,6 +13,7 @@ from rrl_ros.coordination.pddl.plans import Delivery, Feedback, no_plan
 from rrl_ros.coordination.pddl.script import Script, Stage
 from rrl_ros.coordination.pddl.search import Search
 from rrl_ros.coordination.ruling import Ruling
+from rrl_ros.robot.senses import Task
 
 
 class Steward:

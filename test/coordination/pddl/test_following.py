@@ -52,7 +52,7 @@ def test_the_courses_come_in_order_even_over_a_restart(tmp_path, policy):
     assert (result["served"], result["collisions"]) == (3, 0)  # the water too, without the PDDL
     assert run.courses() == planned
     assert [item for _, item in planned] == ["soup", "cake"]
-    assert next("plan" in did.reason for _, _, did, _ in run.log if did.arguments == ("cake",))
+    assert all("plan" in did.reason for _, _, did, _ in run.log if did.skill == "pick_up")
     assert "plans again" not in run.said
 
 
