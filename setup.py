@@ -16,7 +16,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=["rrl_ros", "rrl_ros.*"]),
-    package_data={"rrl_ros": ["py.typed"], "rrl_ros.rddl": ["grammar.lark"]},
+    package_data={"rrl_ros": ["py.typed", "reports/page/*"], "rrl_ros.rddl": ["grammar.lark"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rrl_ros"]),
         ("share/rrl_ros", ["package.xml"]),
@@ -40,6 +40,7 @@ setup(
         "typer>=0.16,<0.36",
     ],
     extras_require={
+        "experiments": ["dask[distributed]>=2024.8"],
         "planner": ["ortools>=9.10,<10"],
         "pddl": ["ortools>=9.10,<10", "unified-planning>=1.3,<2", "up-aries>=0.5,<0.6"],
     },

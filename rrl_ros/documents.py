@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.files import MEGABYTE, read_text
@@ -21,6 +21,15 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 """For a list, which may be written without brackets if it has one name."""
 _Model = TypeVar("_Model", bound=BaseModel)
+
+
+def printable(name: str) -> str:
+    if not name.strip() or not name.isprintable() or len(name) > 100:
+        raise ValueError("a name must be 1 to 100 printable characters")
+    return name
+
+
+Name = Annotated[str, AfterValidator(printable)]
 
 
 class Strict(BaseModel):

@@ -36,6 +36,11 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def beside(file: Path, name: str) -> Path:
+    """A path as a file gives it, which may have been typed on Windows."""
+    return file.parent / Path(name.replace("\\", "/")).expanduser()
+
+
 def cache_folder() -> Path:
     """The same folder as ./run's."""
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

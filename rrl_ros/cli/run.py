@@ -45,6 +45,10 @@ Mapping = Annotated[
     Path | None, typer.Option(help="For the planner: a YAML file that names your own PDDL.")
 ]
 Video = Annotated[Path | None, typer.Option(dir_okay=False, help="Film the run to this GIF.")]
+ReportFile = Annotated[
+    Path | None,
+    typer.Option(dir_okay=False, help="For the HTML report. By default a new file in the cache."),
+]
 
 
 def demo(
@@ -53,6 +57,7 @@ def demo(
     gui: Window = False,
     pace: Pace = None,
     video: Video = None,
+    report: ReportFile = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -61,7 +66,7 @@ def demo(
         raise InputError("the demo's flat exists only in a simulator; see `rrl run --sim none`")
     sensors = sensors or default_sensors(sim)
     options = RunOptions(sim, seed=seed, window=gui, pace=pace, video=video, sensors=sensors)
-    serve(bundled("worlds/flat.yaml"), options, None, as_json=as_json)
+    serve(bundled("worlds/flat.yaml"), options, None, report, as_json=as_json)
 
 
 def run(
@@ -110,6 +115,7 @@ def run(
         float | None, typer.Option(min=1, callback=_finite, help="In simulated seconds.")
     ] = None,
     video: Video = None,
+    report: ReportFile = None,
     out: Annotated[
         Path | None, typer.Option(file_okay=False, help="Keep the RDDL, the SDF and the logs here.")
     ] = None,
@@ -146,4 +152,4 @@ def run(
         stay=stay,
         memory=memory and memory.resolve(),
     )
-    serve(scenario, options, out, as_json=as_json)
+    serve(scenario, options, out, report, as_json=as_json)

@@ -10,24 +10,31 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from rrl_ros.cli.common import progress_bar
 from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable, users_environment
-from rrl_ros.runs.processes import RunOptions, Sim
+from rrl_ros.runs.processes import Process, RunOptions, Sim
+
+if TYPE_CHECKING:
+    from rrl_ros.runs.reporting import Reporter
 
 
-def serve(scenario: Path, options: RunOptions, out: Path | None, *, as_json: bool) -> None:
+def serve(
+    scenario: Path, options: RunOptions, out: Path | None, report: Path | None, *, as_json: bool
+) -> None:
+    from rrl_ros.runs.reporting import report_path
     from rrl_ros.runs.supervisor import RunError
 
+    report = report_path(report, out)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     folder = out or Path(tempfile.mkdtemp(prefix="rrl-run-"))
     is_kept = out is not None
     try:
-        result = _play(scenario, options, folder, sys.stderr if as_json else sys.stdout)
+        result = _play(scenario, options, folder, report, sys.stderr if as_json else sys.stdout)
     except KeyboardInterrupt:
         print("Interrupted: every process has been stopped.", file=sys.stderr)
         raise typer.Exit(130) from None
@@ -43,14 +50,43 @@ def serve(scenario: Path, options: RunOptions, out: Path | None, *, as_json: boo
     raise typer.Exit(int(not is_done))
 
 
-def _play(file: Path, options: RunOptions, folder: Path, console: Any) -> dict[str, Any]:
-    from rrl_ros.jobs.job import RESULT as JOB_RESULT
+def _play(
+    file: Path, options: RunOptions, folder: Path, report: Path, console: Any
+) -> dict[str, Any]:
+    """However the processes end, there is a report."""
+    from rrl_ros.reports.journal import UNTIMED, Mishap, keeping_journal, note
     from rrl_ros.runs.preparation import prepare
-    from rrl_ros.runs.supervisor import Supervisor
-    from rrl_ros.scenario.referee import RESULT
+    from rrl_ros.runs.reporting import Reporter
+    from rrl_ros.runs.supervisor import RunError
 
     say = partial(print, file=console, flush=True)
     processes = prepare(file, folder, options, partial(_train, say))
+    reporter = Reporter(report, file, folder, options)
+    result, ending = dict[str, Any](), ""
+    with keeping_journal(folder, "supervisor"):
+        try:
+            result = _supervise(processes, options, folder, say, reporter)
+        except KeyboardInterrupt:
+            ending = "The run was interrupted"
+            raise
+        except RunError as error:
+            ending = "The run stopped early"
+            note(Mishap(UNTIMED, ending, str(error)))
+            raise
+        finally:
+            if is_written := reporter.finish(result, ending):
+                say(f"The report is {report}")
+    return result | {"report": str(report) if is_written else None}
+
+
+def _supervise(
+    processes: list[Process], options: RunOptions, folder: Path, say: Callable[[str], None],
+    reporter: "Reporter",
+) -> dict[str, Any]:  # fmt: skip
+    from rrl_ros.jobs.job import RESULT as JOB_RESULT
+    from rrl_ros.runs.supervisor import Supervisor
+    from rrl_ros.scenario.referee import RESULT
+
     is_job, is_simulated = (any(e.name == name for e in processes) for name in ("job", "referee"))
     stays = options.stay or not (is_simulated or is_job)
     began, filming = time.monotonic(), options.video is not None
@@ -62,9 +98,10 @@ def _play(file: Path, options: RunOptions, folder: Path, console: Any) -> dict[s
         if stays:
             asking = "" if is_job else "`rrl request` asks for an item, and "
             say(f"On duty until Ctrl-C. In another terminal, {asking}`rrl status` shows the robot.")
+            say(f"Each minute, it writes {reporter.path}")
         with Supervisor(processes, environment, folder / "logs", say, filming=filming) as running:
             try:
-                running.wait(folder / (JOB_RESULT if is_job else RESULT))
+                running.wait(folder / (JOB_RESULT if is_job else RESULT), reporter.refresh)
             except KeyboardInterrupt:
                 if not stays:
                     raise

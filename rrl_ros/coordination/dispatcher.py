@@ -39,6 +39,7 @@ class Dispatcher:
         self._bids: dict[str, Bid] = {}
         self._offered: tuple[float, object] = -math.inf, None
         self.has_cleared = False
+        self.last_round = Tender(0.0, [], []), dict[str, Bid]()
         self.rule: Rule = lambda *_: Ruling()
         self.ruling = Ruling()
 
@@ -131,7 +132,7 @@ class Dispatcher:
         reasons = {t: why for t, why in reasons.items() if t not in self.ruling.waiting}
         self.reasons = {task: self._explain(task, why, held) for task, why in reasons.items()}
         self._unsold_since = {task: self._unsold_since.get(task, self.time) for task in reasons}
-        self.has_cleared = True
+        self.has_cleared, self.last_round = True, (tender, bids)
 
     def _is_at(self, robot: str, place: str) -> bool:
         return robot in self.beliefs and self.beliefs[robot].hold("robot_at", robot, place)

@@ -19,8 +19,10 @@ from rrl_ros.errors import InputError
 from rrl_ros.files import write_atomically
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.shell import ORDERS, REQUESTS, STATE, conclude, run_node
+from rrl_ros.reports.recorders import Clerk, Tracer
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.desk import OPEN_LIMIT, Desk, Ending, Fate, Ledger
+from rrl_ros.robot.geometry import Sort, Thing
 from rrl_ros.robot.senses import Request
 from rrl_ros.robot.site import load_briefing
 
@@ -35,7 +37,7 @@ class DeskNode:
     def __init__(self, node: Node, site: Path) -> None:
         self._node, self._file, briefing = node, site / "ledger.json", load_briefing(site)
         ledger = _LEDGER.validate_json(self._file.read_bytes()) if self._file.exists() else None
-        self._desk, self._beliefs = Desk(briefing, ledger), Beliefs()
+        self._desk, self._beliefs, self._clerk = Desk(briefing, ledger), Beliefs(), Clerk()
         self._saved, self._heard_at, self._server = b"", time.monotonic(), None
         self._waiting: dict[bytes, tuple[Any, Request, Future]] = {}
         self._orders = node.create_publisher(msg.Requests, ORDERS, STATE)
@@ -118,6 +120,7 @@ class DeskNode:
             return
         write_atomically(self._file, content)
         self._saved, endings = content, self._desk.ledger.endings
+        self._clerk.copy(self._beliefs.time, self._desk.ledger)
         self._orders.publish(messages.to_requests(self._desk.orders))
         self._endings.publish(msg.Endings(endings=[*map(messages.to_ending, endings)]))
         by_request = {each.request: each for each in endings}
@@ -128,10 +131,23 @@ class DeskNode:
         self._desk.forget_old_endings()
 
 
+def _trace_beliefs(node: Node, robot: str) -> None:
+    """For the report's replay, where there is no ground truth."""
+    tracer = Tracer()
+
+    def trace(message: msg.Beliefs) -> None:
+        if tracer.is_due((now := messages.from_beliefs(message)).time):
+            tracer.trace(now.time, [Thing(Sort.ROBOT, robot, now.pose), *now.things])
+
+    node.create_subscription(msg.Beliefs, "beliefs", trace, STATE)
+
+
 def work(node: Node, arguments: Namespace) -> None:
     DeskNode(node, arguments.folder)
+    if arguments.traces:
+        _trace_beliefs(node, load_briefing(arguments.folder).robot)
     rclpy.spin(node)
 
 
 if __name__ == "__main__":
-    run_node("desk", work)
+    run_node("desk", work, traces=bool)

@@ -29,9 +29,12 @@ from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.shell import FACTS, STATE, StopSignal, run_node
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
+from rrl_ros.reports.journal import Chose, Finished, note
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
 
+_ROBOT = ""
+"""A job does not know its robot's name."""
 _LONGEST_WAIT = 10.0
 """Seconds for which doing nothing lasts, if no fact changes."""
 
@@ -144,6 +147,7 @@ class JobNode:
         action, before, began, failure = choice.action, self._facts.now, self._now(), ""
         decision = Decision(action, choice.value, choice.reason, seconds)
         self._decisions.publish(messages.to_decision(began, decision))
+        note(Chose(began, _ROBOT, decision.skill, str(action), choice.reason))
         if action == NOTHING:
             self._wait(lambda: self._facts.now != before or self._now() > began + _LONGEST_WAIT)
         else:
@@ -152,6 +156,7 @@ class JobNode:
                 self._say(f"{action} failed: {failure}")
             settled = self._now() + self._spec.settle  # the topics may lag behind the result
             self._wait(lambda: self._now() >= settled)
+        note(Finished(self._now(), _ROBOT, failure))
         self._foreman.report(self._facts.now, self._now(), failure)
 
     def _perform(self, action: Ground, before: frozenset[Ground]) -> str:

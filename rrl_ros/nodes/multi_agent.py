@@ -22,6 +22,8 @@ from rrl_ros.coordination.pddl.steward import Steward
 from rrl_ros.files import write_atomically
 from rrl_ros.nodes import fleet_messages, messages
 from rrl_ros.nodes.shell import ASSIGNMENT, ORDERS, STATE, TENDER, run_node
+from rrl_ros.reports.journal import Chose, note
+from rrl_ros.reports.recorders import grounds_for_award
 from rrl_ros.robot.site import load_site
 from rrl_ros.runs.processes import namespaces_for
 
@@ -102,11 +104,18 @@ class MultiAgent:
         """A line for each goal whose robot changes, or that nobody takes."""
         dispatcher, lines = self._dispatcher, dict[object, str]()
         for task, reason in dispatcher.reasons.items():
-            lines[task] = f"nobody takes {_subject(task)}: {reason}"
+            refusal = f"nobody takes {_subject(task)}"
+            lines[task] = f"{refusal}: {reason}"
+            if task not in self._said:
+                note(Chose(dispatcher.time, None, "allocate", refusal, reason))
         for robot, queue in dispatcher.queues.items():
             lines |= {(task, robot): f"{robot} takes {_subject(task)}" for task in queue[:1]}
         for key in [each for each in lines if each not in self._said]:
             _say(dispatcher, lines[key])
+        for robot, queue in dispatcher.queues.items():
+            if queue and (key := (queue[0], robot)) not in self._said:
+                grounds = grounds_for_award(queue, *dispatcher.last_round)
+                note(Chose(dispatcher.time, None, "allocate", lines[key], grounds))
         if lines != self._said or self._is_news("decision", None):
             reason = "; ".join(lines.values()) or "there is nothing to do"
             stamp = messages.to_stamp(dispatcher.time)

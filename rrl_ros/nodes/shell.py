@@ -17,6 +17,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import uninstall_signal_handlers
 from rclpy.utilities import remove_ros_args
 
+from rrl_ros.reports.journal import keeping_journal
+
 STATE = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """For topics whose last message is all that a newcomer needs."""
 
@@ -76,7 +78,10 @@ def run_node(
     arguments = parser.parse_args(remove_ros_args(sys.argv)[1:])
     rclpy.init()
     try:
-        with suppress(KeyboardInterrupt, ExternalShutdownException):
+        with (
+            suppress(KeyboardInterrupt, ExternalShutdownException),
+            keeping_journal(arguments.folder, name),
+        ):
             work(rclpy.create_node(name, start_parameter_services=False), arguments)
     except Exception:
         if rclpy.ok():  # otherwise a signal closed the context under some call

@@ -13,6 +13,7 @@ from rrl_ros.nodes import messages
 from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.fleet_messages import from_assignment, from_tender, to_bid
 from rrl_ros.nodes.shell import ASSIGNMENT, STATE, TENDER, run_node
+from rrl_ros.reports.journal import Chose, Finished, note
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.executive import Executive
@@ -67,7 +68,11 @@ class SingleAgent:
             if decision.skill != "wait" or previous != "wait":
                 self._announce(decision)
             outcome, previous = self._perform(decision), decision.skill
-            if outcome.code == ErrorCode.CANCELLED:
+            is_cancelled = outcome.code == ErrorCode.CANCELLED
+            if decision.skill != "wait":
+                failure = "" if is_cancelled or outcome.code == ErrorCode.NONE else outcome.message
+                note(Finished(self._beliefs.time, self._robot, failure, is_cancelled))
+            if is_cancelled:
                 self._say("stops, and thinks again")
             elif outcome.code != ErrorCode.NONE:
                 self._say(f"could not {decision}: {outcome.message}")
@@ -93,6 +98,7 @@ class SingleAgent:
 
     def _announce(self, decision: Decision) -> None:
         self._say(str(decision))
+        note(Chose(self._beliefs.time, self._robot, decision.skill, str(decision), decision.reason))
         self._decisions.publish(messages.to_decision(self._beliefs.time, decision))
 
     def _announce_given_up(self) -> None:

@@ -1,6 +1,5 @@
 """The learning curve, as a table and as a picture."""
 
-import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +8,12 @@ import numpy as np
 
 from rrl_ros.files import write_atomically
 from rrl_ros.learning.training import Point
+from rrl_ros.reports.spreadsheets import write_csv
 
 
 def write_table(curve: Sequence[Point], folder: Path) -> None:
-    table = io.StringIO()
-    rows = (["" if np.isnan(value) else round(value, 4) for value in point] for point in curve)
-    csv.writer(table).writerows([Point._fields, *rows])
-    write_atomically(folder / "curve.csv", table.getvalue())
+    rows = ([round(value, 4) for value in point] for point in curve)
+    write_csv(folder / "curve.csv", [Point._fields, *rows])
 
 
 def write_picture(curve: Sequence[Point], folder: Path) -> None:

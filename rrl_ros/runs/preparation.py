@@ -24,6 +24,7 @@ from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.storage import load
 from rrl_ros.learning.training import Progress
 from rrl_ros.rddl.writer import instance_text
+from rrl_ros.reports.journal import JOURNALS
 from rrl_ros.runs.default_policy import cached_folder, train_default_policy
 from rrl_ros.runs.processes import (
     FLEET,
@@ -88,7 +89,8 @@ def prepare(
         else:
             deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
     folder.mkdir(parents=True, exist_ok=True)
-    for left_over in (RESULT, JOB_RESULT, *(f"site*/{each}.json" for each in _KEPT_OVER_RESTARTS)):
+    kept = (f"site*/{each}.json" for each in _KEPT_OVER_RESTARTS)
+    for left_over in (RESULT, JOB_RESULT, *JOURNALS, *kept):
         for each in folder.glob(left_over):
             each.unlink()
     if not scenario:

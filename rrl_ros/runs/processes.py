@@ -163,8 +163,9 @@ class Roster:
         joints = "action" if options.sim == Sim.NONE else "topic"
         servers = self._node("action_servers", site, navigation=options.navigation, joints=joints)
         rviz = ["rviz2", "-d", str(bundled("config/rrl_ros.rviz"))]
+        desk = self._node("desk", site, traces=options.sim == Sim.NONE or None)
         return [
-            Process("desk", self._node("desk", site), fatal=False),
+            Process("desk", desk, fatal=False),
             Process("perception", self._node("perception", site, **senses), fatal=False),
             Process("action_servers", servers, fatal=False),
             *[Process("rviz", rviz + self._ros_arguments(reads_clock=True), True)] * options.rviz,

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rrl_ros.reports.journal import UNTIMED, Finished, Mishap, note
 from rrl_ros.runs.logs import Log, trim_ros_logs
 from rrl_ros.runs.processes import RESPAWN_LIMIT, Process
 from rrl_ros.scenario.faults import ANNOUNCEMENT
@@ -93,7 +94,7 @@ class Supervisor:
         if child.stdout:
             os.set_blocking(child.stdout.fileno(), False)
 
-    def wait(self, result: Path) -> None:
+    def wait(self, result: Path, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Until `result` has been written, which the referee does by its time limit.
 
         A robot that stays on duty has no result, so only an interrupt or a RunError ends this.
@@ -101,6 +102,7 @@ class Supervisor:
         while not result.exists():
             time.sleep(0.05)
             self.check(result.exists)
+            meanwhile()
 
     def check(self, is_over: Callable[[], bool] = lambda: False) -> None:
         for name, child in list(self.running.items()):
@@ -122,9 +124,10 @@ class Supervisor:
 
     def _on_log(self, process: Process, line: str) -> None:
         """The simulator announces each fault, and leaves it to us to kill a node."""
-        _, is_fault, fault = line.partition(ANNOUNCEMENT)
+        when, is_fault, fault = line.partition(ANNOUNCEMENT)
         if is_fault and process.name.endswith("_simulator"):
             self._say(line)
+            note(Mishap(float(when), fault, "a fault in the scenario", is_staged=True))
             if fault.startswith("kill "):
                 self._kill(fault.removeprefix("kill "))
             elif fault.startswith("end of kill "):
@@ -134,6 +137,7 @@ class Supervisor:
         """A node is restarted. A robot's nodes stay down."""
         for name, child in list(self.running.items()):
             if self._processes[name].robot == victim:
+                note(Finished(UNTIMED, victim, "its nodes were killed"))
                 with self.running.pop(name):
                     child.kill()
             elif name.rpartition(".")[2] == victim:
@@ -155,5 +159,6 @@ class Supervisor:
             last_words = self._logs[process.name].last_words()
             raise RunError(f"{death}: {last_words}" if status > 0 and last_words else death)
         self._say(f"{death}; starting it again")
+        note(Mishap(UNTIMED, f"{process.name} was restarted", death))
         with self.running[process.name]:
             self._start(process)

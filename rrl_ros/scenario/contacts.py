@@ -25,18 +25,21 @@ class Contacts:
         self._last = Snapshot(0.0, scenario.site.briefing.start, np.zeros(0), [], None)
         self.count = 0
 
-    def watch(self, now: Snapshot) -> None:
+    def watch(self, now: Snapshot) -> list[int]:
+        """The numbers of the robots that have just collided."""
+        collided = []
         if is_rearranged := now.others != self._last.others:
             self._boxes = self._scenario.site.boxes + self._scenario.unmapped(now.others)
         is_blameless, figures = is_rearranged or self._was_carried(now), now.figures
         for number, figure in enumerate(figures):
             gaps = (self._gap_between(figure, other) for other in figures[number + 1 :])
             gap, was_touching = min([self._gap_around(figure), *gaps]), number in self._touching
-            self.count += gap < CONTACT and not (was_touching or is_blameless)
+            collided += [number] * (gap < CONTACT and not (was_touching or is_blameless))
             self._touching.discard(number)
             if gap < (_CLEAR_AGAIN if was_touching else CONTACT):
                 self._touching.add(number)
-        self._last = now
+        self._last, self.count = now, self.count + len(collided)
+        return collided
 
     def _was_carried(self, now: Snapshot) -> bool:
         seconds = now.time - self._last.time

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from rrl_ros.documents import Document, Share
 from rrl_ros.errors import InputError, Location
+from rrl_ros.files import beside
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Pose
@@ -33,11 +34,6 @@ class MapFile(BaseModel):
     occupied_thresh: Share = 0.65
     free_thresh: Share = 0.196
     mode: Literal["trinary", "scale", "raw"] = "trinary"
-
-
-def beside(file: Path, name: str) -> Path:
-    """A path as a file gives it, which may have been typed on Windows."""
-    return file.parent / Path(name.replace("\\", "/")).expanduser()
 
 
 def read_map(path: Path) -> Floor:

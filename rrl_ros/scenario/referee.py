@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from rrl_ros.reports.journal import Verdict, note
 from rrl_ros.robot.arm_planning import is_unfolded
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import HOME, REACH
+from rrl_ros.scenario.chronicle import Chronicle
 from rrl_ros.scenario.contacts import Contacts
 from rrl_ros.scenario.scenario import Scenario, Wish
 from rrl_ros.scenario.snapshot import Snapshot
@@ -20,7 +22,7 @@ _MISTAKEN = "the robot took it for delivered, but it is not there"
 class Referee:
     def __init__(self, scenario: Scenario, time_limit: float | None = None) -> None:
         self._scenario, self._surfaces = scenario, scenario.surfaces
-        self._contacts = Contacts(scenario)
+        self._contacts, self._chronicle = Contacts(scenario), Chronicle(scenario)
         self._open = {(wish.id, wish.item): wish for wish in scenario.truth.wishes}
         self._time_limit = time_limit or _generous_limit(scenario)
         self._arrived: dict[Wish, float] = {}
@@ -41,9 +43,10 @@ class Referee:
         """`endings` are the robot's. What it takes for served is for the truth to say."""
         if now.others != self._last.others:
             self._surfaces = self._scenario.surfaces_with(now.others)
-        self._contacts.watch(now)
+        for number in self._contacts.watch(now):
+            self._chronicle.note_collision(now, number)
         self._note_reaching(now)
-        self._last = now
+        self._last, was_over = now, self.is_over
         positions = {item.name: item.position for item in now.items}
         first_in_line: set[str] = set()
         for request in requests.known:
@@ -69,6 +72,7 @@ class Referee:
                 self._fail(wish, reason)
             elif now.time >= self._time_limit:
                 self._fail(wish, f"not served within the run's limit of {self._time_limit:g} s")
+        self._chronicle.watch(now, is_last=self.is_over and not was_over)
 
     def _note_reaching(self, now: Snapshot) -> None:
         for each in now.figures:
@@ -81,12 +85,14 @@ class Referee:
             self._handovers.setdefault(wish.id, []).append(self._reached_at[wish.item])
         if wish.within is not None and seconds > wish.within:
             self._late += 1
-            self._fail(wish, f"delivered {seconds - wish.within:.1f} s late")
+            self._fail(wish, f"delivered {seconds - wish.within:.1f} s late", "late")
         else:
             self._served += 1
+            note(Verdict(self._arrived[wish], wish.id, wish.item, "served"))
             del self._open[wish.id, wish.item]
 
-    def _fail(self, wish: Wish, reason: str) -> None:
+    def _fail(self, wish: Wish, reason: str, fate: str = "failed") -> None:
+        note(Verdict(self._arrived.get(wish, self._last.time), wish.id, wish.item, fate, reason))
         self._failures.append({"id": wish.id, "item": wish.item, "reason": reason})
         del self._open[wish.id, wish.item]
 

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from rrl_ros.documents import Document
 from rrl_ros.domains.service_robot import Errand, job
 from rrl_ros.errors import InputError, did_you_mean
+from rrl_ros.files import beside
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
@@ -19,7 +20,7 @@ from rrl_ros.robot.sensing.markers import MarkerError, Markers, assign_markers
 from rrl_ros.robot.site import Briefing, Site, load_site
 from rrl_ros.robot.surfaces import Surface, person_boxes, tray_surface
 from rrl_ros.scenario.faults import Fault, lay_out_faults
-from rrl_ros.scenario.maps import beside, open_floor, read_map
+from rrl_ros.scenario.maps import open_floor, read_map
 from rrl_ros.scenario.overlaps import without_specks_under
 from rrl_ros.scenario.placement import Placement
 from rrl_ros.scenario.schema import NODES, ScenarioFile

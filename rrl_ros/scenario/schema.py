@@ -4,7 +4,6 @@ import math
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    AfterValidator,
     Field,
     PlainValidator,
     ValidationError,
@@ -12,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from rrl_ros.documents import Listed, Share, Strict
+from rrl_ros.documents import Listed, Name, Share, Strict, printable
 from rrl_ros.robot.geometry import Box, Pose
 from rrl_ros.robot.site import SKILLS
 from rrl_ros.robot.tiago import SPEED_RANGE
@@ -23,13 +22,6 @@ FAULT_LIMIT = 200
 NODES = ("action_servers", "perception", "single_agent", "desk")
 
 
-def _printable(name: str) -> str:
-    if not name.strip() or not name.isprintable() or len(name) > 100:
-        raise ValueError("a name must be 1 to 100 printable characters")
-    return name
-
-
-Name = Annotated[str, AfterValidator(_printable)]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 Length = Annotated[float, Field(gt=0, le=100)]
 Seconds = Annotated[float, Field(ge=0, le=1e6)]
@@ -63,7 +55,7 @@ class Placed(Strict):
 
 def _name_or_position(value: Any) -> str | tuple[float, ...]:
     try:
-        return _printable(value) if isinstance(value, str) else Placed.model_validate(value).at
+        return printable(value) if isinstance(value, str) else Placed.model_validate(value).at
     except ValidationError as error:
         raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from homes import write_scenario
+from pages import data_of
 from support import RRL, needs_gazebo, needs_ros, rrl, rrl_json, wait_until
 
 from rrl_ros.files import bundled
@@ -38,6 +39,8 @@ def test_killing_a_robot_and_the_module_loses_no_request():
         result = json.loads(run.communicate(timeout=60)[0])
     assert (result["served"], result["collisions"], more["fate"]) == (3, 0, "served")
     assert rejoined["time"] > 60
+    acts = data_of(result["report"])["story"]["acts"]
+    assert any(each["robot"] is None and "The bids" in each["reason"] for each in acts)
 
 
 @needs_gazebo

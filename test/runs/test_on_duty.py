@@ -5,6 +5,7 @@ import signal
 import subprocess
 from itertools import islice
 
+from pages import data_of
 from support import RRL, needs_ros, rrl, rrl_json
 
 from rrl_ros.files import bundled
@@ -38,4 +39,6 @@ def test_requests_come_and_go_while_the_robot_works(tmp_path, policy_folder):
     assert [each["id"] for each in status["ended"][-2:]] == [again["id"], hurried["id"]]
     assert status["reason"]
     assert result["served"] == 2
+    errands = data_of(result["report"])["story"]["errands"]
+    assert [each["fate"] for each in errands[-2:]] == ["served", "given up"]
     assert "pick_up" in (tmp_path / "memory/durations.json").read_text()

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from pages import report_named_in
 from PIL import Image
 from support import RRL, needs_gazebo, needs_ros, rrl, rrl_json, wait_until
 
@@ -90,6 +91,7 @@ def test_a_fatal_death_stops_the_others_and_says_why(victim):
     assert (output, run.returncode) == ("", 3)
     assert f"Stopped, because {victim} was killed by SIGKILL" in errors
     assert all(map(is_gone, children.values()))
+    assert f"{victim} was killed" in report_named_in(errors)["story"]["mishaps"][-1]["cause"]
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -97,6 +99,8 @@ def test_no_process_outlives_the_command(number, status):
     with running(until="tiago:") as (run, children):
         run.send_signal(number)
         assert run.wait(30) == status
+        if number == signal.SIGINT:
+            assert report_named_in(run.stderr.read())["notes"] == ["The run was interrupted."]
     assert len(children) == 6
     wait_until(lambda: all(map(is_gone, children.values())), 10)
 
