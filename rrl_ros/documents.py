@@ -1,5 +1,6 @@
 """Reads a YAML file into a pydantic model, with errors that name the line and the key."""
 
+import re
 import typing
 import unicodedata
 from dataclasses import dataclass, field
@@ -103,6 +104,8 @@ class Document:
             raise InputError("expected a name", at)
         if "\N{REPLACEMENT CHARACTER}" in node.value:
             raise InputError("this is not UTF-8; save the file as UTF-8", at)
+        if re.search("[\0\ud800-\udfff]", node.value):
+            raise InputError("this escape stands for no character that a name can have", at)
         return unicodedata.normalize("NFC", node.value)
 
     def _explain(self, error: ValidationError, model: type[BaseModel]) -> InputError:

@@ -27,6 +27,13 @@ class InputError(ValueError):
         super().__init__(message)
 
 
+def message_of(error: InputError | OSError) -> str:
+    """`file: cause`, for the system's errors too."""
+    if isinstance(error, InputError):
+        return str(error)
+    return f"{error.filename or 'rrl'}: {error.strerror or error}"
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A hint to append to a message, or nothing if no known name is close."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}

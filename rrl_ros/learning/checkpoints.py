@@ -4,8 +4,6 @@ import hashlib
 import io
 import shutil
 import time
-import zipfile
-import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -61,7 +59,7 @@ class Checkpoint:
         return True
 
     def read(self) -> Trained | None:
-        if not self._file.is_file():
+        if not self._file.exists():
             return None
         try:
             with np.load(self._file, allow_pickle=False) as saved:
@@ -77,7 +75,7 @@ class Checkpoint:
                 curve = [Point(int(a), int(b), c, d, int(e)) for a, b, c, d, e in rows]
                 memory = {name[7:]: saved[name] for name in saved if name.startswith("memory ")}
                 return Trained(best, float(saved["score"]), curve, latest, memory)
-        except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile, zlib.error):
+        except Exception:  # zipfile, zlib and NumPy raise a dozen kinds between them
             cause = "the checkpoint is damaged; delete its folder to start again"
             raise InputError(cause, Location(self._file)) from None
 

@@ -69,7 +69,7 @@ def load(folder: Path) -> Policy:
     manifest = _read_manifest(path)
     weights_path = path.with_name(manifest.weights)
     if not weights_path.is_file() or weights_path.stat().st_size > FILE_LIMIT:
-        raise InputError("the policy's weights are missing", Location(weights_path))
+        raise InputError("the policy's weights are missing, or too large", Location(weights_path))
     return from_files(manifest, weights_path.read_bytes(), path)
 
 
@@ -78,7 +78,7 @@ def _read_manifest(path: Path) -> Manifest:
         content = json.loads(read_text(path, FILE_LIMIT))
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", Location(path, error.lineno)) from None
-    except RecursionError:
+    except (RecursionError, ValueError):  # nested too deeply, or a number of endless digits
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError("not a policy of rrl_ros", Location(path))

@@ -22,7 +22,7 @@ from rrl_ros.coordination.pddl.export_domain import (
 from rrl_ros.coordination.pddl.names import distinct
 from rrl_ros.coordination.schedule import Award, Schedule
 from rrl_ros.errors import InputError, Location
-from rrl_ros.files import write_atomically
+from rrl_ros.files import drafting, write_atomically
 
 _SIGNATURE = "; Written by rrl allocate."
 _MOMENT, _SHORTENING = Decimal("0.001"), Decimal("0.01")
@@ -53,9 +53,9 @@ def write_pddl(fleet: Fleet, schedule: Schedule, folder: Path) -> None:
     for path in filter(Path.exists, texts):
         if not path.read_bytes().startswith(_SIGNATURE.encode()):
             raise InputError("this is your own file: export to another folder", Location(path))
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, text in texts.items():
-        write_atomically(path, f"{_SIGNATURE}\n{text}")
+    with drafting(folder) as draft:
+        for path, text in texts.items():
+            write_atomically(draft / path.name, f"{_SIGNATURE}\n{text}")
 
 
 def _rounded(number: float) -> Decimal:
