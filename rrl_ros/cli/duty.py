@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -86,10 +85,10 @@ def _ending(each: dict[str, Any]) -> str:
 def _ask(robot: str | None, domain: int | None, do: str, **details: Any) -> dict[str, Any]:
     from unicodedata import normalize
 
+    from rrl_ros.installation.interfaces import provide_interfaces
     from rrl_ros.runs.isolation import environment_of_run
 
-    if not (find_spec("rclpy") and find_spec("rrl_msgs")):
-        raise InputError("this needs ROS 2 and rrl_msgs: use ./run, or source a colcon workspace")
+    provide_interfaces()
     question = {"robot": robot and robot.strip("/"), "do": do, **details}
     command = [sys.executable, "-P", "-m", "rrl_ros.nodes.operator"]
     command.append(normalize("NFC", json.dumps(question, ensure_ascii=False)))

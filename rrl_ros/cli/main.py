@@ -6,6 +6,7 @@ import typer
 
 from rrl_ros.cli.allocate import allocate
 from rrl_ros.cli.check import check
+from rrl_ros.cli.doctor import doctor
 from rrl_ros.cli.duty import request, status
 from rrl_ros.cli.evaluate import evaluate
 from rrl_ros.cli.explain import explain
@@ -15,12 +16,13 @@ from rrl_ros.cli.markers import markers
 from rrl_ros.cli.run import demo, run
 from rrl_ros.cli.simulate import simulate
 from rrl_ros.cli.train import train
-from rrl_ros.errors import InputError
+from rrl_ros.errors import InputError, message_of
 
 app = typer.Typer(
     help="Service robots that learn what to do.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # importing Rich would double the time that --help takes
 )
 for command in (
     demo,
@@ -36,16 +38,17 @@ for command in (
     check,
     markers,
     generate,
+    doctor,
 ):
-    app.command()(command)
+    app.command(short_help=command.__doc__)(command)
 
 
 def main() -> None:
     try:
         app(prog_name="rrl")
-    except InputError as error:
-        print(error, file=sys.stderr)
+    except (InputError, OSError) as error:
+        print(message_of(error), file=sys.stderr)
         sys.exit(2)
-    except OSError as error:
-        print(f"{error.filename or 'rrl'}: {error.strerror or error}", file=sys.stderr)
+    except ModuleNotFoundError as error:
+        print(f"{error}; `rrl doctor` says how to get what is missing", file=sys.stderr)
         sys.exit(2)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from rrl_ros.cli.common import progress_bar
+from rrl_ros.errors import InputError
 from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable, users_environment
 from rrl_ros.runs.processes import Process, RunOptions, Sim
 
@@ -46,6 +47,8 @@ def serve(
         if not is_kept:
             shutil.rmtree(folder)
     print(json.dumps(result) if as_json else _summary(result))
+    if "fault_in_film" in result:
+        raise InputError(result["fault_in_film"])
     is_done = result.get("done", result.get("served", 0) >= result.get("requests", 0))
     raise typer.Exit(int(not is_done))
 
@@ -109,6 +112,8 @@ def _supervise(
     if is_job:
         seen = {key: result[key] for key in ("collisions", "items") if key in result}
         result = _read(folder / JOB_RESULT) | seen
+    if filming and (fault := running.fault_in_film()):
+        result["fault_in_film"] = fault
     return result | {"wall_seconds": round(time.monotonic() - began, 1)}
 
 

@@ -1,6 +1,5 @@
 """The two ways to allocate, behind one interface."""
 
-from importlib.util import find_spec
 from itertools import count
 
 from rrl_ros.coordination.auction import QUICK, THOROUGH, USUAL, Effort, auction
@@ -8,7 +7,7 @@ from rrl_ros.coordination.market import Market
 from rrl_ros.coordination.rota import Rota, sold_lots
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.coordination.trading import possible_lots
-from rrl_ros.errors import InputError
+from rrl_ros.installation.needs import OR_TOOLS
 
 
 def _leaves_nothing(market: Market, rota: Rota) -> bool:
@@ -27,8 +26,7 @@ def by_auction(seed: int = 0, effort: Effort = USUAL) -> Method:
 
 def by_planner(seconds: float, seed: int = 0, effort: Effort = THOROUGH) -> Method:
     """It starts from an auction, and has its plan brought forward by trades."""
-    if not find_spec("ortools"):
-        raise InputError("the planner needs OR-Tools: use ./run, or pip install ortools")
+    OR_TOOLS.require()
     from rrl_ros.coordination.planner import improve
 
     def allocate(market: Market, rota: Rota) -> tuple[Rota, bool]:

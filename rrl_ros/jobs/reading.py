@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from rrl_ros.documents import Document
 from rrl_ros.errors import InputError
+from rrl_ros.installation.interfaces import provide_interfaces
 from rrl_ros.jobs.job import Job
 from rrl_ros.jobs.problems import with_note, without
 from rrl_ros.jobs.schema import JobFile
@@ -60,6 +61,7 @@ def read_job(path: Path) -> Job:
     if spec.training.config:
         with _opening(document, "training", "config"):
             settings = read_settings(_beside(path, spec.training.config), problem, spec.hide)
+    provide_interfaces()
     wiring = Wiring(document, spec, problem)
     return Job(
         path,

@@ -2,18 +2,20 @@
 
 from pathlib import Path
 from queue import Empty, Queue
+from typing import Any
 
-from gz.math8 import Pose3d
-from gz.msgs11.boolean_pb2 import Boolean
-from gz.msgs11.image_pb2 import Image as ImageMessage
 from PIL import Image
 from rclpy.node import Node
 from rrl_msgs import msg
 
+from rrl_ros.errors import InputError, message_of
+from rrl_ros.nodes.gazebo_api import Boolean, Pose3d
+from rrl_ros.nodes.gazebo_api import Image as ImageMessage
 from rrl_ros.nodes.gazebo_physics import GazeboPhysics
 from rrl_ros.nodes.shell import STATE
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.decisions import Decision
+from rrl_ros.runs.processes import FILM_FAULT
 from rrl_ros.scenario.scenario import Scenario
 from rrl_ros.scenario.sdf.world import FILM_CAMERA
 from rrl_ros.scenario.snapshot import Snapshot
@@ -25,7 +27,7 @@ _ATTEMPTS = 60
 class Camera:
     def __init__(self, node: Node, physics: GazeboPhysics, scenario: Scenario, path: Path) -> None:
         self._physics, self._path, self._film = physics, path, Film(scenario)
-        self._images: Queue[ImageMessage] = Queue()
+        self._images: Queue[Any] = Queue()
         self._trigger = physics.node.advertise(f"/{FILM_CAMERA}/trigger", Boolean)
         physics.node.subscribe(ImageMessage, f"/{FILM_CAMERA}", self._images.put)
         node.create_subscription(msg.Decision, "decision", self._on_decision, STATE)
@@ -35,7 +37,12 @@ class Camera:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._film.save(self._path)
+        try:
+            self._film.save(self._path)
+        except (InputError, OSError) as error:
+            print(FILM_FAULT + message_of(error), flush=True)
+        else:
+            print(FILM_FAULT, flush=True)
 
     def _on_decision(self, message: msg.Decision) -> None:
         self._film.cue(Decision(Ground(message.action, tuple(message.objects)), message.value))

@@ -7,12 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gz.math8 import Pose3d
-from gz.msgs11.empty_pb2 import Empty
-from gz.sim9 import Joint, Link, Model, TestFixture, World, world_entity
-from gz.transport14 import Node
 
 from rrl_ros.kernels import Floats
+from rrl_ros.nodes.gazebo_api import Empty, Pose3d, sim, transport
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.tiago import HOME, JOINT_NAMES, TICK, WHEEL_RADIUS, WHEEL_SEPARATION
 from rrl_ros.scenario.scenario import Scenario
@@ -44,11 +41,11 @@ class GazeboPhysics:
         self._held: list[str | None] = [None for _ in robots]
         self._to_repeat: list[list[Any]] = [[] for _ in robots]
         self._steps = 0
-        self._fixture = TestFixture(str(sdf))
+        self._fixture = sim.TestFixture(str(sdf))
         self._fixture.on_pre_update(self._before_step)
         self._fixture.finalize()
         self._server = self._fixture.server()
-        self.node = Node()
+        self.node = transport.Node()
         self._grips = {
             (robot, item.name, attach): self.node.advertise(
                 grip_topic(robot, number, attach=attach), Empty
@@ -82,16 +79,17 @@ class GazeboPhysics:
         self.entities = entities
         robots = [self.model(robot_model(number)) for number in range(len(self._held))]
         self._joints = [
-            [Joint(robot.joint_by_name(entities, name)) for name in (*JOINT_NAMES, *WHEELS)]
+            [sim.Joint(robot.joint_by_name(entities, name)) for name in (*JOINT_NAMES, *WHEELS)]
             for robot in robots
         ]
         for joint in chain(*self._joints):
             joint.enable_position_check(entities, True)
         items = [self.model(self._models[Sort.ITEM, item.name]) for item in self._items]
-        self._links = [Link(each.canonical_link(entities)) for each in (*robots, *items)]
+        self._links = [sim.Link(each.canonical_link(entities)) for each in (*robots, *items)]
 
     def model(self, name: str) -> Any:
-        return Model(World(world_entity(self.entities)).model_by_name(self.entities, name))
+        world = sim.World(sim.world_entity(self.entities))
+        return sim.Model(world.model_by_name(self.entities, name))
 
     def run(self, steps: int) -> None:
         expected = self._steps + steps

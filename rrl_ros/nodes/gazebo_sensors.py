@@ -8,14 +8,14 @@ from typing import Any
 
 import cv2
 import numpy as np
-from gz.msgs11.boolean_pb2 import Boolean
-from gz.msgs11.image_pb2 import Image as GazeboImage
-from gz.msgs11.laserscan_pb2 import LaserScan as GazeboScan
 from nav_msgs.msg import Odometry as OdometryMessage
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, JointState, LaserScan
 
 from rrl_ros.nodes.frames import Frames, robot_edges, to_pose
+from rrl_ros.nodes.gazebo_api import Boolean
+from rrl_ros.nodes.gazebo_api import Image as GazeboImage
+from rrl_ros.nodes.gazebo_api import LaserScan as GazeboScan
 from rrl_ros.nodes.gazebo_physics import GazeboPhysics
 from rrl_ros.nodes.messages import header
 from rrl_ros.nodes.robot_sensors import CAMERA_INFO, IMAGE, JOINT_STATES, ODOMETRY, SCAN

@@ -64,9 +64,11 @@ class Document:
 
 @cache
 def _parser() -> Lark:
+    # ROS's wheels may install lark 0.12 over ours, and there placeholders are not the default.
     return Lark.open(
-        "grammar.lark", __file__, parser="lalr", start=["start", "formula"], transformer=_builder
-    )
+        "grammar.lark", __file__, parser="lalr", start=["start", "formula"], transformer=_builder,
+        maybe_placeholders=True,
+    )  # fmt: skip
 
 
 def read(path: Path) -> Document:

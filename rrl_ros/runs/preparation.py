@@ -1,20 +1,16 @@
 """Everything that can be refused is refused here, before any process starts."""
 
-import os
-import re
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from importlib.machinery import PathFinder
 from pathlib import Path
 
 from rrl_ros.coordination.pddl.matching import require_requests
 from rrl_ros.coordination.pddl.plans import Feedback
 from rrl_ros.coordination.pddl.script import SCRIPT, SCRIPT_FILE, Script
 from rrl_ros.coordination.pddl.search import first_answer
-from rrl_ros.errors import InputError, Location, did_you_mean
-from rrl_ros.files import write_atomically
+from rrl_ros.errors import InputError, Location
+from rrl_ros.files import drafting
 from rrl_ros.jobs.facts import Facts
 from rrl_ros.jobs.foreman import Foreman
 from rrl_ros.jobs.job import RESULT as JOB_RESULT
@@ -28,7 +24,6 @@ from rrl_ros.reports.journal import JOURNALS
 from rrl_ros.runs.default_policy import cached_folder, train_default_policy
 from rrl_ros.runs.processes import (
     FLEET,
-    FLEET_LIMIT,
     Coordination,
     Localiser,
     Navigation,
@@ -38,6 +33,7 @@ from rrl_ros.runs.processes import (
     Sensors,
     Sim,
 )
+from rrl_ros.runs.refusals import check_fleet, check_hosts, check_machine, check_options
 from rrl_ros.runs.warming import warm_up, warm_up_fleet
 from rrl_ros.scenario.fleet import lots_of, setting_of
 from rrl_ros.scenario.referee import RESULT
@@ -70,12 +66,13 @@ def prepare(
         raise InputError("RViz, localiser and navigation are for our robot, which needs a scenario")
     else:
         options = replace(options, job=file)
-    _check_hosts(file, scenario, options)
-    _check_machine(options)
+    check_hosts(file, scenario, options)
+    check_options(options)
     if is_fleet := bool(scenario and scenario.is_fleet):
         assert scenario
-        _check_fleet(file, scenario, options)
+        check_fleet(file, scenario, options)
         options = replace(options, namespace=FLEET)
+    check_machine(options)
     script = _first_plan(scenario, options.mapping, options) if options.mapping else None
     roster = Roster(folder.resolve(), scenario.site.briefing.robot if scenario else None, options)
     if options.job:
@@ -88,16 +85,14 @@ def prepare(
             deciding = roster.fleet([*scenario.truth.robots], policy)
         else:
             deciding = roster.agent(policy, deadlines=warm_up(scenario, policy, options))
-    folder.mkdir(parents=True, exist_ok=True)
-    kept = (f"site*/{each}.json" for each in _KEPT_OVER_RESTARTS)
-    for left_over in (RESULT, JOB_RESULT, *JOURNALS, *kept):
-        for each in folder.glob(left_over):
-            each.unlink()
+    with drafting(folder) as draft:
+        if scenario:
+            _write(scenario, draft, options)
+        if script:
+            (draft / "site" / SCRIPT_FILE).write_bytes(SCRIPT.dump_json(script))
+        _clear(folder)
     if not scenario:
         return deciding
-    _write(scenario, folder, options)
-    if script:
-        write_atomically(folder / "site" / SCRIPT_FILE, SCRIPT.dump_json(script))
     if options.only:
         return [each for each in deciding if each.robot in options.only]
     here = [each for each in deciding if each.robot not in options.without]
@@ -139,6 +134,14 @@ def _prepare_job(
     return roster.job(file.absolute(), policy, job.commands)
 
 
+def _clear(folder: Path) -> None:
+    """Of what an earlier run left, and this one's nodes would take for their own."""
+    kept = (f"site*/{each}.json" for each in _KEPT_OVER_RESTARTS)
+    for left_over in (RESULT, JOB_RESULT, *JOURNALS, *kept):
+        for each in folder.glob(left_over):
+            each.unlink()
+
+
 def _write(scenario: Scenario, folder: Path, options: RunOptions) -> None:
     scenario.save(folder)
     if options.sim == Sim.NONE:
@@ -151,63 +154,3 @@ def _write(scenario: Scenario, folder: Path, options: RunOptions) -> None:
         filmed=options.video is not None,
         rendered=options.sensors == Sensors.RENDERED,
     )
-
-
-def _check_fleet(file: Path, scenario: Scenario, options: RunOptions) -> None:
-    for_one = {
-        "--sim none": options.sim == Sim.NONE,
-        "--sensors rendered": options.sensors == Sensors.RENDERED,
-        "--job": options.job,
-        "--localiser outside": options.localiser != Localiser.OWN,
-        "--navigation nav2": options.navigation != Navigation.OWN,
-        "--namespace": options.namespace,
-        "RViz": options.rviz,
-    }
-    count = len(scenario.truth.robots)
-    for option in filter(for_one.get, for_one):
-        raise InputError(f"{option} is for one robot, and this has {count}", Location(file))
-    if count > FLEET_LIMIT:
-        cause = f"a run has at most {FLEET_LIMIT} robots, and this has {count}"
-        raise InputError(cause, Location(file))
-
-
-def _check_hosts(file: Path, scenario: Scenario | None, options: RunOptions) -> None:
-    robots = [*scenario.truth.robots] if scenario and scenario.is_fleet else []
-    if options.only and options.without:
-        raise InputError("--only is for a robot's own host, and --without for the fleet's")
-    for name in sorted({*options.only, *options.without} - {*robots}):
-        cause = f"there is no fleet with a robot called '{name}'{did_you_mean(name, robots)}"
-        raise InputError(cause, Location(file))
-
-
-def _is_installed(package: str, module: str) -> bool:
-    spec = PathFinder.find_spec(package)
-    return bool(spec and PathFinder.find_spec(module, spec.submodule_search_locations))
-
-
-def _check_machine(options: RunOptions) -> None:
-    if not (_is_installed("rclpy", "node") and _is_installed("rrl_msgs", "srv")):
-        raise InputError("this needs ROS 2 and rrl_msgs: use ./run, or source a colcon workspace")
-    if options.sim == Sim.GAZEBO and not options.only and not _is_installed("gz", "sim9"):
-        raise InputError("this needs Gazebo Ionic's Python bindings: use ./run, or --sim kinematic")
-    if options.sim != Sim.GAZEBO and (options.window or options.video):
-        raise InputError("only Gazebo can be shown or filmed")
-    if options.sim == Sim.KINEMATIC and options.sensors == Sensors.RENDERED:
-        raise InputError("only Gazebo renders sensors")
-    if options.navigation == Navigation.NAV2 and not _is_installed("nav2_msgs", "action"):
-        raise InputError("this needs nav2_msgs: use ./run, or install Nav2")
-    if options.sim != Sim.NONE and options.use_sim_time is False:
-        raise InputError("a simulator keeps its own time: use_sim_time:=false needs sim:=none")
-    if options.sim == Sim.NONE and (options.pace or (options.time_limit and not options.job)):
-        raise InputError("with no simulator there is no pace to set, and no referee to keep time")
-    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", options.namespace or "", re.ASCII):
-        raise InputError(f"'{options.namespace}' is no ROS namespace: use letters, digits, _ and /")
-    if options.rviz and not shutil.which("rviz2"):
-        raise InputError("rviz2 is not installed")
-    if options.window and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        raise InputError("there is no display for Gazebo's window")
-    if options.video and (options.video.suffix != ".gif" or not options.video.parent.is_dir()):
-        raise InputError(
-            "a video needs a name that ends in .gif, in a folder that exists",
-            Location(options.video),
-        )

@@ -17,6 +17,8 @@ FLEET = "fleet"
 FLEET_LIMIT = 8
 """For one run: config/fastdds_loopback.xml lets 32 processes find each other."""
 PLANNING_TIME = 10.0
+FILM_FAULT = "fault in the film: "
+"""The simulator logs this as it stops, with nothing after it if the film is saved."""
 
 
 class Sim(StrEnum):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from rrl_ros.reports.journal import UNTIMED, Finished, Mishap, note
 from rrl_ros.runs.logs import Log, trim_ros_logs
-from rrl_ros.runs.processes import RESPAWN_LIMIT, Process
+from rrl_ros.runs.processes import FILM_FAULT, RESPAWN_LIMIT, Process
 from rrl_ros.scenario.faults import ANNOUNCEMENT
 
 RESPAWN_WINDOW = 600.0
@@ -122,6 +123,12 @@ class Supervisor:
             self._tidied_at = time.monotonic()
             trim_ros_logs(self._folder / "ros")
 
+    def fault_in_film(self) -> str:
+        """Once all have stopped, for only then is the film written."""
+        log = self._logs["gazebo_simulator"].path.read_text(errors="replace")
+        _, is_logged, rest = log.rpartition(FILM_FAULT)
+        return rest.partition("\n")[0] if is_logged else "Gazebo stopped before it saved the film"
+
     def _on_log(self, process: Process, line: str) -> None:
         """The simulator announces each fault, and leaves it to us to kill a node."""
         when, is_fault, fault = line.partition(ANNOUNCEMENT)
@@ -152,6 +159,8 @@ class Supervisor:
         death = f"{process.name} exited with status {status}"
         if status < 0:
             death = f"{process.name} was killed by {signal.Signals(-status).name}"
+        if not shutil.disk_usage(self._folder).free:  # and so its log cannot say
+            raise RunError(f"{death}: the disk that holds {self._folder.parent} is full")
         now, deaths = time.monotonic(), self._deaths[process.name]
         deaths[:] = [*(each for each in deaths if now - each < RESPAWN_WINDOW), now]
         if process.fatal or len(deaths) > RESPAWN_LIMIT:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from rrl_ros.errors import InputError, Location
 from rrl_ros.files import write_atomically
 from rrl_ros.robot.decisions import Decision
 from rrl_ros.robot.geometry import Pose
@@ -86,7 +87,8 @@ class Film:
 
     def save(self, path: Path) -> None:
         if not self._frames:
-            return
+            cause = "nothing was filmed: the run ended before the robot began to act"
+            raise InputError(cause, Location(path))
         # One palette for all, so that what stands still is stored once.
         samples = self._frames[:: max(1, len(self._frames) // 12)]
         strip = Image.fromarray(np.vstack([np.asarray(frame) for frame in samples]))

@@ -6,12 +6,12 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from importlib.util import find_spec
 
 from pydantic import TypeAdapter
 
 from rrl_ros.coordination.pddl.plans import Answer, Feedback, Setting
 from rrl_ros.errors import InputError
+from rrl_ros.installation.needs import PDDL
 
 QUESTION, ANSWER = TypeAdapter(tuple[Setting, Feedback]), TypeAdapter(Answer)
 _OVERHEAD = 30.0
@@ -25,9 +25,7 @@ _ENVIRONMENT = {
 
 class Search:
     def __init__(self, setting: Setting, feedback: Feedback) -> None:
-        if not (find_spec("unified_planning") and find_spec("up_aries")):
-            need = "planning from PDDL needs unified-planning and Aries"
-            raise InputError(f'{need}: use ./run, or pip install ".[pddl]"')
+        PDDL.require()
         self.feedback, self._items, self._heard = feedback, setting.items, b""
         self._deadline = time.monotonic() + setting.seconds + _OVERHEAD
         self._process = subprocess.Popen(

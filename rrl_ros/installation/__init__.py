@@ -1,0 +1,1 @@
+"""What this machine has and lacks, and the interfaces that are built on it."""
