@@ -1,6 +1,6 @@
 """The learners' tables: ./run python benchmarks/learning.py STUDY FOLDER [SEEDS]
 
-STUDY is prost, transfer, variants, additions or competition. FOLDER has a folder for each of the
+STUDY is prost, transfer, variants or additions. FOLDER has a folder for each of the
 thesis's domains. Training runs go two at a time, each on one core.
 """
 
@@ -38,15 +38,6 @@ VARIANTS = [
     "ground", *CONTEXTS, "first_order", "ifdd", "decoupled", "mqte", "ensemble_sum",
     "ensemble_switch", "transfer_switch", "transfer_sum", "transfer_update",
 ]  # fmt: skip
-COMPETITION = {
-    "SysAdmin_MDP_ippc2011": 5, "GameOfLife_MDP_ippc2011": 5, "CooperativeRecon_MDP_ippc2011": 5,
-    "TriangleTireworld_MDP_ippc2014": 5, "AcademicAdvising_MDP_ippc2014": 5,
-    "Navigation_MDP_ippc2011": 5, "CrossingTraffic_MDP_ippc2011": 5, "Elevators_MDP_ippc2011": 5,
-    "SkillTeaching_MDP_ippc2011": 5, "Wildfire_MDP_ippc2014": 5, "Tamarisk_MDP_ippc2014": 5,
-    "Traffic_MDP_ippc2014": 5, "EarthObservation_ippc2018": 3, "PushYourLuck_ippc2018": 5,
-    "Manufacturer_ippc2018": 3, "RedFinnedBlueEye_ippc2018": 3, "ChromaticDice_ippc2018": 3,
-    "CooperativeRecon_ippc2018": 3,
-}  # fmt: skip
 
 
 def trial(on: list[Problem], seed: int) -> tuple[float, ...]:
@@ -145,14 +136,5 @@ def additions() -> None:
     with_errors(columns, [*ADDITIONS])
 
 
-def competition() -> None:
-    row("instance", "random", "doing nothing", "ours", "training")
-    for domain, instance in COMPETITION.items():
-        on = [load_problem(domain, str(instance))]
-        returns, seconds, *_ = over_seeds(partial(trial, on)).T
-        figures = (baseline(on), baseline(on, random=False), returns.mean())
-        row(f"{domain} {instance}", *(f"{each:.1f}" for each in figures), f"{seconds.max():.0f} s")
-
-
 if __name__ == "__main__":
-    run(prost, transfer, variants, additions, competition)
+    run(prost, transfer, variants, additions)

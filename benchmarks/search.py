@@ -11,8 +11,10 @@ from multiprocessing import Pool
 from pathlib import Path
 
 import numpy as np
-from learning import COMPETITION, SOURCES, learn, preset, problems, row
+import yaml
+from common import SOURCES, learn, preset, problems, row
 
+from rrl_ros.files import bundled
 from rrl_ros.learning.evaluation import evaluate, no_policy
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.settings import Search, Uct, with_variants
@@ -78,7 +80,8 @@ def prost() -> None:
 
 
 def competition() -> None:
-    compared([case for case in COMPETITION.items() if case[0] not in PROST])
+    listed = yaml.safe_load(bundled("experiments/competition.yaml").read_text())["problems"]
+    compared([(e["domain"], e["train"]) for e in listed.values() if e["domain"] not in PROST])
 
 
 def every_variant(name: str) -> list[str]:

@@ -9,6 +9,7 @@ from rrl_ros.cli.check import check
 from rrl_ros.cli.doctor import doctor
 from rrl_ros.cli.duty import request, status
 from rrl_ros.cli.evaluate import evaluate
+from rrl_ros.cli.experiment import experiment
 from rrl_ros.cli.explain import explain
 from rrl_ros.cli.generate import generate
 from rrl_ros.cli.learn_model import learn_model
@@ -33,6 +34,7 @@ for command in (
     train,
     evaluate,
     explain,
+    experiment,
     learn_model,
     simulate,
     check,

@@ -20,4 +20,6 @@ def write_csv(path: Path, rows: Iterable[Iterable[Cell]]) -> None:
 def _text(cell: Cell) -> str:
     if isinstance(cell, str):
         return "'" * cell.lstrip().startswith(_BEGINS_A_FORMULA) + cell
+    if isinstance(cell, int):
+        return str(cell)
     return "" if cell is None or math.isnan(cell) else f"{cell:.12g}"

@@ -13,16 +13,21 @@ from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Kind
 
 
+def find_timing(name: Path, domain_file: Path) -> Path:
+    """`name` is a file, or the stem of one beside the domain."""
+    beside = domain_file.with_name(f"{name.name}.yaml")
+    if not (name.suffix or name.exists() or beside.is_file()):
+        raise InputError(f"there is no file '{name}', and no {beside.name} beside the domain")
+    return beside if beside.is_file() and not name.is_file() else name
+
+
 def read_timing(
     names: Sequence[Path], problems: Sequence[Problem], hidden: Collection[str]
 ) -> Timing | None:
-    """Each is a file, or the stem of one beside the domain. Several add up."""
+    """Several add up."""
     merged: dict[str, Any] = {}
     for name in names:
-        beside = Path(problems[0].domain.at.file).with_name(f"{name.name}.yaml")
-        if not (name.suffix or name.exists() or beside.is_file()):
-            raise InputError(f"there is no file '{name}', and no {beside.name} beside the domain")
-        document = Document(beside if beside.is_file() and not name.is_file() else name)
+        document = Document(find_timing(name, Path(problems[0].domain.at.file)))
         if not (timing := document.read(Timing)).model_fields_set:
             raise InputError("this gives no durations, deadlines or objects", document.at())
         for keys, cause in faults_in_timing(timing, problems, hidden):

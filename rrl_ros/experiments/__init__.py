@@ -1,0 +1,1 @@
+"""Methods × problems × seeds, on the local cores or on a cluster."""
