@@ -52,6 +52,14 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def pinned(function: _Function, *examples: Any) -> _Function:
+    """A kernel for arguments of just these types. It skips the look at them, which is most of the
+    cost of a call from Python, so any others would be misread.
+    """
+    compile_for = getattr(function, "compile", None)  # there is none under NUMBA_DISABLE_JIT
+    return compile_for(tuple(map(numba.typeof, examples))) if compile_for else function
+
+
 def starts_of(sizes: ArrayLike) -> Ints:
     """Where each of several runs begins once they are laid end to end, and where the last ends."""
     return np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)

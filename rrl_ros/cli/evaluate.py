@@ -6,13 +6,21 @@ import typer
 from rrl_ros.cli.common import (
     EPISODE_LIMIT,
     AsJson,
-    Domain,
-    Instances,
     Seed,
     TimingFiles,
     hidden_names,
     progress_bar,
     report,
+)
+from rrl_ros.cli.rule_lists import (
+    Env,
+    MaybeDomain,
+    MaybeInstances,
+    evaluate_in,
+    policy_of,
+    problems_of,
+    refuse_beside_env,
+    stands_alone,
 )
 from rrl_ros.errors import InputError
 
@@ -27,10 +35,14 @@ SearchTime = Annotated[
 
 def evaluate(
     policy: Annotated[
-        Path, typer.Argument(help="A policy's folder, or none to search alone.", show_default=False)
+        Path,
+        typer.Argument(
+            help="A policy's folder, a rule file, or none to search alone.", show_default=False
+        ),
     ],
-    domain: Domain,
-    instances: Instances,
+    domain: MaybeDomain = None,
+    instances: MaybeInstances = None,
+    env: Env = None,
     episodes: Annotated[
         int, typer.Option(min=1, max=EPISODE_LIMIT, help="On each instance.")
     ] = 100,
@@ -50,7 +62,9 @@ def evaluate(
     ] = None,
     hide: Annotated[
         list[str] | None,
-        typer.Option(metavar="A,B", help="With no policy: non-fluents that it may not see."),
+        typer.Option(
+            metavar="A,B", help="With none or a lone rule file: non-fluents that it may not see."
+        ),
     ] = None,
     timing: TimingFiles = None,
     seed: Seed = 0,
@@ -59,17 +73,27 @@ def evaluate(
     """Play a policy without learning."""
     from rrl_ros.learning import evaluation, storage
     from rrl_ros.learning.timed.reading import read_timing
+    from rrl_ros.learning.vocabulary import infer_vocabulary
     from rrl_ros.rddl.catalog import find_domain
     from rrl_ros.rddl.parser import read
-    from rrl_ros.rddl.problem import load_problems
 
+    if env:
+        refuse_beside_env(
+            domain=domain, search_time=search_time, search_rollouts=search_rollouts, uct=uct,
+            search_config=search_config, model=model, hide=hide, timing=timing,
+        )  # fmt: skip
+        return report(evaluate_in(env, policy, episodes, seed), as_json=as_json)
     search = _search(search_time, search_rollouts, uct, search_config)
     is_alone = policy == NO_POLICY and not policy.exists()
     if not search and (is_alone or model):
         raise InputError("this needs a search: give --search-time or --search-rollouts")
-    if hide and not is_alone:
+    if hide and not (is_alone or stands_alone(policy)):
         raise InputError("--hide goes with no policy: a policy knows what it may not see")
-    loaded, problems = None if is_alone else storage.load(policy), load_problems(domain, instances)
+    problems, loaded = problems_of(domain, instances), None
+    if stands_alone(policy):
+        loaded = policy_of(policy, infer_vocabulary(problems, hidden_names(hide), for_rules=True))
+    elif not is_alone:
+        loaded = storage.load(policy)
     hidden = loaded.vocabulary.hidden_in(problems[0].domain) if loaded else hidden_names(hide)
     imagined = read(find_domain(model)).domain() if model else None
     timed = read_timing(timing or (), problems, hidden)
@@ -78,7 +102,7 @@ def evaluate(
             loaded or evaluation.no_policy(problems, hidden), problems, episodes,
             seed=seed, progress=progress, search=search, model=imagined, timing=timed,
         )  # fmt: skip
-    report(result, as_json=as_json)
+    return report(result, as_json=as_json)
 
 
 def _search(

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from rrl_ros.learning.agent import Agent
     from rrl_ros.learning.explaining.reasons import Explanation
     from rrl_ros.learning.explaining.rules import DeadEnd
+    from rrl_ros.learning.rule_lists.rules import RuleList
+    from rrl_ros.learning.vocabulary import Vocabulary
 
 _RIVALS_SHOWN = 8
 _HOW_TO_READ = """
@@ -51,10 +53,14 @@ def explain(
             decision = {"played": played, "reason": str(explanation), **_plain(explanation)}
             report(decision | {"dead_ends": [each._asdict() for each in risks]}, as_json=True)
         else:
-            _print_decision(played, explanation, rules)
+            _print_decision(played, explanation)
+            if not loaded.rule_list:
+                _print_values(explanation, rules)
             _print_dead_ends("Ruled out here, unless all else is as bad:", risks, len(risks))
     elif domain or step or why_not:
         raise InputError("to explain a decision, give both a domain and an instance")
+    elif loaded.rule_list:
+        _report_rule_list(loaded.vocabulary, loaded.rule_list, as_json=as_json)
     elif as_json:
         sections = {
             name: [each._asdict() for each in own] for name, own in rules_of(loaded).items()
@@ -70,6 +76,19 @@ def explain(
         for heeded, heading in _DEAD_END_HEADINGS.items():
             dead_ends = [each for each in dead_ends_of(loaded) if each.heeded == heeded]
             _print_dead_ends(heading, dead_ends, rules)
+
+
+def _report_rule_list(vocabulary: "Vocabulary", listed: "RuleList", *, as_json: bool) -> None:
+    if as_json:
+        rules = [{"line": each.line, "rule": each.text} for each in listed.sources]
+        known = {"knowledge": vocabulary.knowledge.model_dump(), "hidden": vocabulary.hidden}
+        report(known | {"rules": rules, "dead_ends": []}, as_json=True)
+        return
+    if vocabulary.knowledge.goals is not None:
+        print(knowledge_text(vocabulary), end="\n\n")
+    print("The first rule that holds for a legal action decides. If none does, it does nothing.")
+    for number, each in enumerate(listed.sources, 1):
+        print(f"{number:4}. {each.text}")
 
 
 def _play(agent: "Agent", steps: int, seed: int) -> list[str]:
@@ -110,12 +129,15 @@ def _print_dead_ends(heading: str, dead_ends: list["DeadEnd"], most: int) -> Non
         print(f"  and {len(dead_ends) - most} that failed less often")
 
 
-def _print_decision(played: list[str], explanation: "Explanation", most: int) -> None:
+def _print_decision(played: list[str], explanation: "Explanation") -> None:
     if played:
         print(f"After: {'; '.join(played)}")
     print(f"It chooses: {', '.join(explanation.chosen)}")
     for line in (*explanation.comparisons, *explanation.notes):
         print(f"  {line}")
+
+
+def _print_values(explanation: "Explanation", most: int) -> None:
     for each in explanation.comparisons:
         for action, other, rules in (
             (each.action, each.rival, each.own),

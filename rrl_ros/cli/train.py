@@ -9,15 +9,21 @@ import typer
 from rrl_ros.cli.common import (
     EPISODE_LIMIT,
     AsJson,
-    Domain,
     Hide,
-    Instances,
     Seed,
     TimingFiles,
     hidden_names,
     knowledge_text,
     progress_bar,
     report,
+)
+from rrl_ros.cli.rule_lists import (
+    Env,
+    MaybeDomain,
+    MaybeInstances,
+    problems_of,
+    refuse_beside_env,
+    train_rules,
 )
 from rrl_ros.errors import InputError, Location
 
@@ -33,19 +39,27 @@ if TYPE_CHECKING:
 class Method(StrEnum):
     LQ = "lq"
     GK = "gk"
+    CERRLA = "cerrla"
 
 
 def train(
-    domain: Domain,
-    instances: Instances,
+    domain: MaybeDomain = None,
+    instances: MaybeInstances = None,
+    *,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the policy.")],
     method: Annotated[
-        Method, typer.Option(help="gk learns a model, and so needs far fewer real episodes.")
-    ] = Method.LQ,
+        Method | None,
+        typer.Option(
+            help="gk learns a model, and so needs far fewer real episodes. cerrla learns a short "
+            "list of rules that you can edit.",
+            show_default="lq, or cerrla with --env",
+        ),
+    ] = None,
+    env: Env = None,
     episodes: Annotated[
         int | None, typer.Option(min=1, max=EPISODE_LIMIT, help="Over all instances together.")
     ] = None,
-    init: Annotated[Path | None, typer.Option(help="A policy to go on from.")] = None,
+    init: Annotated[Path | None, typer.Option(help="A policy, or rules, to go on from.")] = None,
     model: Annotated[
         Path | None, typer.Option(help="A domain that is known to be the model, for gk or Dyna.")
     ] = None,
@@ -66,11 +80,22 @@ def train(
     from rrl_ros.rddl.catalog import find_domain
     from rrl_ros.rddl.domain_writer import domain_text
     from rrl_ros.rddl.parser import read
-    from rrl_ros.rddl.problem import load_problems
     from rrl_ros.reports import curves
 
-    problems, start = load_problems(domain, instances), storage.load(init) if init else None
-    hidden = hidden_names(hide)
+    method, hidden = method or (Method.CERRLA if env else Method.LQ), hidden_names(hide)
+    if env:
+        refuse_beside_env(domain=domain, hide=hide, timing=timing, model=model)
+    if method == Method.CERRLA:
+        if model:
+            raise InputError("--model does not go with --method cerrla, which needs none")
+        source = env or problems_of(domain, instances)
+        counts = train_rules(source, out, episodes, init, hidden, config, timing, seed)
+        return report(counts, as_json=as_json)
+    if env:
+        raise InputError("an environment written in Python needs --method cerrla")
+    problems, start = problems_of(domain, instances), storage.load(init) if init else None
+    if start and start.rule_list:
+        raise InputError("a rule list can only seed --method cerrla", Location(init or ""))
     settings = read_settings(config, problems[0], hidden) if config else Settings()
     timed = read_timing(timing or (), problems, hidden) or settings.timing
     settings = settings.model_copy(
@@ -94,7 +119,7 @@ def train(
     curves.write_picture(trained.curve, out)
     resumable.forget()
     counts = {"episodes": trained.episodes, "steps": trained.steps, "dead_ends": trained.dead_ends}
-    report(counts | {"seconds": seconds}, as_json=as_json)
+    return report(counts | {"seconds": seconds}, as_json=as_json)
 
 
 def _say(text: str) -> None:

@@ -8,7 +8,9 @@ import numpy as np
 from rrl_ros.kernels import random_stream
 from rrl_ros.learning.approximation import Encoding
 from rrl_ros.learning.episodes import Player
+from rrl_ros.learning.explaining.citations import Citation
 from rrl_ros.learning.explaining.reasons import ActionName, Appraisal, Explanation
+from rrl_ros.learning.rule_lists.ranking import UNPROPOSED
 from rrl_ros.learning.search.searcher import Searcher
 from rrl_ros.rddl.engine import NOOP
 from rrl_ros.rddl.syntax import Ground, Value
@@ -54,7 +56,9 @@ class Agent:
         actions, values, is_set = player.appraise()
         if allowed:
             values[[not allowed(names[action]) for action in actions]] = -np.inf
-        is_open, reason = not player.task.resting and values.max() > -np.inf, ""
+        # Left to itself, a rule list does nothing that it does not propose.
+        floor = UNPROPOSED if player.rule_list and not self._searcher else -np.inf
+        is_open, reason = not player.task.resting and values.max() > floor, ""
         if self._searcher and is_open:
             steps_left = steps_left or self.simulator.engine.horizon
             found, reason = self._searcher.decide(steps_left, actions[values == -np.inf].tolist())
@@ -70,4 +74,5 @@ class Agent:
         if self._last is None:
             self.choose()
         assert self._last
-        return Appraisal(self._player, self._encodings, *self._last).explain(why_not)
+        kind = Citation if self._player.rule_list else Appraisal
+        return kind(self._player, self._encodings, *self._last).explain(why_not)

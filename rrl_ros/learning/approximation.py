@@ -42,6 +42,11 @@ class Approximation:
         pairs = zip(blocks, features, strict=True)
         return cls(features, [[rules.get(each, 0.0) for each in own] for rules, own in pairs])
 
+    @classmethod
+    def blank(cls, vocabulary: Vocabulary) -> "Approximation":
+        """One that values every action alike."""
+        return cls.of_rules([{BIAS: 0.0} for _ in vocabulary.blocks])
+
     @property
     def kind(self) -> str:
         terms = (each.terms for block in self.features for feature in block for each in feature)
@@ -75,11 +80,11 @@ class Approximation:
 
 
 def can_express(vocabulary: Vocabulary, feature: Conjunction) -> bool:
-    return all(each in vocabulary.predicates for each in _read(feature))
+    return all(each in vocabulary.predicates for each in predicates_in(feature))
 
 
-def _read(feature: Conjunction) -> Iterator[str]:
-    for predicate, _, _ in feature:
+def predicates_in(feature: Conjunction) -> Iterator[str]:
+    for predicate, *_ in feature:
         yield from [predicate] if isinstance(predicate, str) else predicates_of(predicate)
 
 
@@ -136,3 +141,8 @@ class Encoding:
             active=np.zeros((groups, self.weights.shape[1]), np.uint64),
             values=np.zeros(len(view.blocks)),
         )
+
+
+def blank(task: Task) -> tuple[Estimator]:
+    """For a player that goes by rules: kernels cannot take an empty tuple."""
+    return (Encoding(Approximation.blank(task.vocabulary), task.vocabulary).estimator(task),)

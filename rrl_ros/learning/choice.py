@@ -8,6 +8,7 @@ from rrl_ros.kernels import Floats, Words, below, inlined, kernel, uniform
 from rrl_ros.learning.dead_ends.caution import is_forbidden, screen
 from rrl_ros.learning.observation import World
 from rrl_ros.learning.q_function import Estimator, Options, evaluate
+from rrl_ros.learning.rule_lists.ranking import rank
 from rrl_ros.rddl.engine import NOOP, guarded_actions, legal_actions
 from rrl_ros.rddl.joint_actions import Status, best, marginals, sample, weigh
 from rrl_ros.rddl.random_actions import refresh_for_state
@@ -59,9 +60,11 @@ def _list_legal(world: World, options: Options) -> tuple[int, bool]:
 
 @kernel
 def appraise(world: World, estimators: tuple[Estimator, ...], options: Options) -> tuple[int, bool]:
-    """As `list_options`, and fills in their Q-values."""
+    """As `list_options`, and fills in their Q-values, or their ranks by a rule list."""
     count, is_set = list_options(world, options)
-    evaluate(estimators, world.sight, world.engine.circuit.values, options, count)
+    inputs = world.engine.circuit.values
+    if not rank(options.ranking, inputs, options.actions[:count], options.values):
+        evaluate(estimators, world.sight, inputs, options, count)
     return count, is_set
 
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rrl_ros.kernels import Floats, Ints
+from rrl_ros.kernels import Floats, Ints, Words
 from rrl_ros.learning.choice import Habit, appraise, choose
 from rrl_ros.learning.episode_loop import Guidance, Outcomes, play_episodes
 from rrl_ros.learning.natural.experience import Experience
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.q_function import Estimator, Manner, new_options
+from rrl_ros.learning.rule_lists.ranking import Ranking
+from rrl_ros.learning.rule_lists.rules import RuleList
 from rrl_ros.learning.td.double_q import Learner
 from rrl_ros.learning.td.motivation import (
     Motivation,
@@ -27,20 +29,26 @@ def joined(parts: Iterable[Outcomes]) -> Outcomes:
     return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def draw_seeds(random: np.random.Generator, episodes: int) -> Words:
+    return random.integers(1 << 64, size=episodes, dtype=np.uint64)
+
+
 @dataclass
 class Player:
-    """Plays one task with a Q-function."""
+    """Plays one task with a Q-function, or with the `ranking` of a rule list."""
 
     task: Task
     estimators: tuple[Estimator, ...]
     manner: Manner
     lookahead: Lookahead | None = None
     guide: Guide | None = None
+    ranking: Ranking | None = None
+    rule_list: RuleList | None = None
 
     def __post_init__(self) -> None:
         takes_sets = self.manner.takes_sets and self.task.simulator.takes_sets
         manner = Manner(bool(takes_sets), self.manner.idles)
-        self.options = new_options(self.task.world.sight, manner, self.task.caution)
+        self.options = new_options(self.task.world.sight, manner, self.task.caution, self.ranking)
 
     def appraise(self) -> tuple[Ints, Floats, bool]:
         """The actions that look legal in the simulator's state, their Q-values, and whether a set
@@ -57,7 +65,7 @@ class Player:
     def play(
         self,
         episodes: int,
-        random: np.random.Generator,
+        luck: np.random.Generator | Words,
         habit: Habit = Habit(),
         *,
         horizon: int | None = None,
@@ -66,8 +74,8 @@ class Player:
         motivation: Motivation | None = None,
         discover: Callable[[], None] = lambda: None,
     ) -> Outcomes:
-        """By default it acts greedily and learns nothing."""
-        seeds = random.integers(1 << 64, size=episodes, dtype=np.uint64)
+        """By default it acts greedily and learns nothing. `luck` is the seeds, or draws them."""
+        seeds = luck if isinstance(luck, np.ndarray) else draw_seeds(luck, episodes)
         outcomes = Outcomes(seeds, *np.zeros((3, episodes)), *np.zeros((5, episodes), np.int64))
         world, episode = self.task.world, 0
         horizon = min(horizon or world.engine.horizon, world.engine.horizon)

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from rrl_ros.learning.approximation import Approximation
-from rrl_ros.learning.base_features import BIAS
 from rrl_ros.learning.episodes import joined
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.search.searcher import Searcher
@@ -26,7 +25,7 @@ _EPISODES_BETWEEN_REPORTS = 200
 def no_policy(problems: list[Problem], hidden: Collection[str] = ()) -> Policy:
     """One that values every action alike, for a search to work alone."""
     vocabulary = infer_vocabulary(problems, hidden)
-    return Policy(vocabulary, (Approximation.of_rules([{BIAS: 0.0} for _ in vocabulary.blocks]),))
+    return Policy(vocabulary, (Approximation.blank(vocabulary),))
 
 
 def evaluate(

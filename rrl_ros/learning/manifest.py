@@ -3,7 +3,7 @@
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from rrl_ros.documents import Share, Strict
 from rrl_ros.kernels import Floats
@@ -18,7 +18,7 @@ from rrl_ros.logic.concepts import Concept, Link, Op, Sort, with_operands
 from rrl_ros.logic.literals import Conjunction, Literal, in_order
 
 FORMAT = "rrl_ros policy"
-VERSION = 3
+VERSION = 4
 OLDEST_VERSION = 2
 """Later versions have only added keys, which have defaults."""
 
@@ -65,13 +65,22 @@ class Manifest(Strict):
     manner: Manner
     mqte: Mqte | None = None
     concepts: list[_Concept]
-    approximations: Annotated[list[_Member], Field(min_length=1, max_length=2)]
+    approximations: Annotated[list[_Member], Field(max_length=2)]
     intrinsic: _Member | None = None
     dead_ends: list[_Situation] = Field(default_factory=list)
-    weights: Annotated[str, Field(pattern=r"^weights-[0-9a-f]{16}\.npy$")]
+    weights: Annotated[str, Field(pattern=r"^weights-[0-9a-f]{16}\.npy$")] | None = None
+    rules: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")] | None = None
+    """The digest of `rules.txt` as it was saved, which tells whether someone has edited it."""
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> "Manifest":
+        is_list = self.method == "cerrla"
+        if {bool(self.rules), not self.weights, not self.approximations} != {is_list}:
+            raise ValueError("it needs either rules, or approximations and weights")
+        return self
 
     @classmethod
-    def of(cls, policy: Policy, weights: str) -> "Manifest":
+    def of(cls, policy: Policy, digest: str) -> "Manifest":
         features = [f for each in policy.members for block in each.features for f in block]
         features += [each.condition for each in policy.dead_ends]
         used = (each.predicate for feature in features for each in in_order(feature))
@@ -83,7 +92,7 @@ class Manifest(Strict):
                 _Literal(
                     predicate if isinstance(predicate, str) else places[predicate], terms, negated
                 )
-                for predicate, terms, negated in in_order(feature)
+                for predicate, terms, negated, _ in in_order(feature)
             ]
 
         def member(each: Approximation) -> _Member:
@@ -110,7 +119,8 @@ class Manifest(Strict):
                 _Situation.model_validate(each._asdict() | {"condition": stored(each.condition)})
                 for each in policy.dead_ends
             ],
-            weights=weights,
+            weights=None if policy.rule_list else f"weights-{digest}.npy",
+            rules=digest if policy.rule_list else None,
         )
 
     def policy(self, weights: Floats) -> Policy:

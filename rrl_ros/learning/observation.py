@@ -30,7 +30,7 @@ from rrl_ros.rddl.engine import Engine, is_terminal
 from rrl_ros.rddl.formulas import any_of, at_step, opposite
 from rrl_ros.rddl.gates import Gate
 from rrl_ros.rddl.joint_actions import Diagram
-from rrl_ros.rddl.netlist import FALSE, flat
+from rrl_ros.rddl.netlist import FALSE, TRUE, flat
 from rrl_ros.rddl.parser import parse_formula
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.simulator import Simulator
@@ -158,10 +158,14 @@ class Task:
         return prod(self.problem.shape(sort))
 
     def _view(self) -> View:
-        possible = [
-            np.asarray(nodes != FALSE) & (name not in self.vocabulary.numeric)
+        # To a rule list a numeric fluent is a fact that always holds. Features know it by concepts.
+        numeric, standing = self.vocabulary.numeric, TRUE if self.vocabulary.for_rules else FALSE
+        truths = [
+            np.full_like(nodes, standing) if name in numeric else nodes
             for name, nodes in self._nodes.items()
         ]
+        possible = [np.asarray(nodes != FALSE) for nodes in truths]
+        self.number_nodes = flat(map(np.extract, possible, self._nodes.values()))
         blocks, rows = self._actions()
         arguments, signatures = _stacked(rows), [*self.vocabulary.blocks.values()]
         things = np.zeros((len(blocks), 2 * arguments.shape[1] + 1), np.int32)
@@ -177,8 +181,9 @@ class Task:
                 objects=objects,
                 true=np.zeros(len(objects) + 1, np.int32),
                 starts=np.zeros(len(possible) + 1, np.int32),
+                numbers=np.zeros(len(objects)),
             ),
-            fact_nodes=flat(map(np.extract, possible, self._nodes.values())),
+            fact_nodes=flat(map(np.extract, possible, truths)),
             fact_starts=starts_of([each.sum() for each in possible]),
             blocks=blocks,
             arguments=arguments,

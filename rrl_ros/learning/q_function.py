@@ -24,6 +24,7 @@ from rrl_ros.logic.matcher import Search, match
 
 if TYPE_CHECKING:
     from rrl_ros.learning.dead_ends.caution import Caution
+    from rrl_ros.learning.rule_lists.ranking import Ranking
 
 _ONE = np.uint64(1)
 
@@ -53,7 +54,8 @@ class Options(NamedTuple):
     stream: Words
     """The agent's own luck, so that its choices do not shift the world's."""
     caution: "Caution | None"
-    """Kernels are compiled apart for None, so that it costs them nothing."""
+    ranking: "Ranking | None"
+    """Kernels are compiled apart for None, so that these two cost them nothing."""
 
 
 class Estimator(NamedTuple):
@@ -81,7 +83,9 @@ def object_limit(view: View) -> int:
     return 1 + max(view.arguments.max(initial=0), view.facts.objects.max(initial=0))
 
 
-def new_options(view: View, manner: Manner, caution: "Caution | None" = None) -> Options:
+def new_options(
+    view: View, manner: Manner, caution: "Caution | None" = None, ranking: "Ranking | None" = None
+) -> Options:
     size = len(view.blocks)
     return Options(
         manner=manner,
@@ -95,6 +99,7 @@ def new_options(view: View, manner: Manner, caution: "Caution | None" = None) ->
         scores=np.zeros(size),
         stream=random_stream(0),
         caution=caution,
+        ranking=ranking,
     )
 
 

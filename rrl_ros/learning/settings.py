@@ -111,22 +111,33 @@ class Settings(Strict):
     timing: Timing | None = None
 
 
-def read_settings(name: Path, problem: Problem, hidden: Collection[str]) -> Settings:
-    """From a file, or from the preset of that name."""
-    presets = {each.stem: each for each in bundled("config").glob("*.yaml")}
-    if not name.exists() and name.name == str(name) == name.stem:
+def find_settings(name: Path, folder: str) -> Document:
+    """A file, or the preset of that name in one of the project's folders."""
+    presets = {each.stem: each for each in bundled(folder).glob("*.yaml")}
+    if not name.is_file() and name.name == str(name) == name.stem:
         if str(name) not in presets:
             hint = did_you_mean(str(name), presets) or f"; there are {', '.join(sorted(presets))}"
             raise InputError(f"there is no file or preset called '{name}'{hint}")
         name = presets[str(name)]
-    document = Document(name)
+    return Document(name)
+
+
+def check_against(
+    problem: Problem, hidden: Collection[str], knowledge: Knowledge, timing: Timing | None,
+    document: Document,
+) -> None:  # fmt: skip
+    for keys, cause in faults_in(knowledge, problem, hidden):
+        raise InputError(cause, document.at("knowledge", *keys))
+    for keys, cause in faults_in_timing(timing or Timing(), [problem], hidden):
+        raise InputError(cause, document.at("timing", *keys))
+
+
+def read_settings(name: Path, problem: Problem, hidden: Collection[str]) -> Settings:
+    document = find_settings(name, "config")
     settings = document.read(Settings)
     for section in {"natural", "td"} - {settings.learner}:
         if getattr(settings, section) != getattr(Settings(), section):
             cause = f"these settings count only with `learner: {section}`"
             raise InputError(cause, document.at(section))
-    for keys, cause in faults_in(settings.knowledge, problem, hidden):
-        raise InputError(cause, document.at("knowledge", *keys))
-    for keys, cause in faults_in_timing(settings.timing or Timing(), [problem], hidden):
-        raise InputError(cause, document.at("timing", *keys))
+    check_against(problem, hidden, settings.knowledge, settings.timing, document)
     return settings

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 
 from rrl_ros.errors import InputError
 from rrl_ros.learning.inference.actions import advice_for, check_advice
@@ -55,6 +55,8 @@ class Vocabulary:
     """When each action was of any use, in a model that the policy was trained in. It has never had
     the choice of one elsewhere.
     """
+    for_rules: bool = False
+    """Whether it has the further predicates of a rule list."""
 
     @cached_property
     def goals(self) -> list[Goal]:
@@ -125,7 +127,7 @@ class Vocabulary:
             if wanted := [each for goal in goals for each in self._involving(*goal, scope)]:
                 probes[f"wanted:{','.join(sort)}"] = any_of(wanted), scope
         for type_ in self.types:
-            if any(each.count(type_) > 1 for each in self.blocks.values()):
+            if self.for_rules or any(each.count(type_) > 1 for each in self.blocks.values()):
                 scope = _scope((type_, type_))
                 probes[f"same:{type_}"] = operation("==", *map(Variable, dict(scope))), scope
             for value in self.enums.get(type_, ()):
@@ -136,7 +138,25 @@ class Vocabulary:
                 Atom(each.name, operands=tuple(map(Constant, each.objects))),
                 (),
             )
-        return probes
+        return probes | dict(self._open_goals(goals) if self.for_rules else ())
+
+    def _open_goals(self, goals: list[tuple[Goal, Expr]]) -> Iterator[tuple[str, Probe]]:
+        """`wanted_on` holds for the objects of each active goal that ends in `on`, and `goal:n`
+        for those in the nth place, counting through all kinds of goal.
+        """
+        places, taken = count(), {*self.fluents}
+        for goal, stands in goals:
+            variables, is_active = goal.active
+            condition = all_of([is_active, stands])
+            if len(variables) > 1:
+                name = "_".join(["wanted", *[each.name for each in goal.target.atoms()][-1:]])
+                while name in taken:
+                    name += "_too"
+                taken.add(name)
+                yield name, (condition, variables)
+            for own in variables:
+                others = tuple(each for each in variables if each != own)
+                yield f"goal:{next(places)}", (quantified("exists", others, condition), (own,))
 
     def _involving(self, goal: Goal, stands: Expr, scope: TypedVariables) -> Iterator[Expr]:
         """For each place that `scope` could have in an active goal, whether it does."""
@@ -205,8 +225,9 @@ class Vocabulary:
 
 
 def infer_vocabulary(
-    problems: list[Problem], hidden: Collection[str], given: Knowledge = Knowledge()
-) -> Vocabulary:
+    problems: list[Problem], hidden: Collection[str], given: Knowledge = Knowledge(), *,
+    for_rules: bool = False,
+) -> Vocabulary:  # fmt: skip
     domain = problems[0].domain
     check_hidden(domain, hidden)
     fluents = _signatures(domain, Kind.STATE, Kind.NON_FLUENT)
@@ -218,6 +239,7 @@ def infer_vocabulary(
         coordinates=_coordinates(domain),
         hidden=tuple(sorted(set(hidden))),
         knowledge=infer_knowledge(problems, hidden, given),
+        for_rules=for_rules,
     )
 
 

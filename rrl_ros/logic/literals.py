@@ -1,24 +1,30 @@
 """Literals and their conjunctions."""
 
 from collections.abc import Iterable
+from math import inf
 from typing import NamedTuple
 
 from rrl_ros.logic.concepts import Concept, complexity
 
 Term = int | str
 """A position among an action's arguments (bound), or a variable's name (free)."""
+ANYTHING = "_"
+"""Any object, at each mention anew. In a negated literal it reads "nothing"."""
+UNBOUNDED = (-inf, inf)
 
 
 class Literal(NamedTuple):
-    """A concept takes bound terms only: it has its own variables."""
+    """In a feature, a concept takes bound terms only: it has its own variables."""
 
     predicate: str | Concept
     terms: tuple[Term, ...] = ()
     negated: bool = False
+    bounds: tuple[float, float] = UNBOUNDED
+    """On the number that the fact carries, inclusive."""
 
     @property
     def variables(self) -> frozenset[str]:
-        return frozenset(term for term in self.terms if isinstance(term, str))
+        return frozenset(term for term in self.terms if isinstance(term, str)) - {ANYTHING}
 
     @property
     def opposite(self) -> "Literal":

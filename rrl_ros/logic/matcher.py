@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrl_ros.kernels import Flags, Index, Ints, Longs, Words, inlined
-from rrl_ros.logic.literals import Conjunction, Literal, in_order
+from rrl_ros.kernels import Flags, Floats, Index, Ints, Longs, Words, inlined
+from rrl_ros.logic.concepts import Concept
+from rrl_ros.logic.literals import ANYTHING, UNBOUNDED, Conjunction, Literal, Term, in_order
 
 LONGEST_PLAN = 32
 VARIABLE_LIMIT = 62
@@ -23,6 +24,8 @@ class Facts(NamedTuple):
     objects: Ints
     true: Ints
     starts: Ints
+    numbers: Floats
+    """By row. Only a literal with bounds reads them."""
 
 
 class Literals(NamedTuple):
@@ -33,6 +36,7 @@ class Literals(NamedTuple):
     """A free variable's number, or -1 less the position of an action's argument."""
     variables: Longs
     """One bit for each free variable."""
+    bounds: Floats
 
 
 class Search(NamedTuple):
@@ -55,15 +59,20 @@ def new_search(variables: int, objects: int) -> Search:
 
 
 def encode(
-    literals: Sequence[Literal], predicates: Sequence[str], names: Sequence[str]
-) -> Literals:
-    """`names` are those of the free variables."""
-    width = max((len(literal.terms) for literal in literals), default=0)
+    literals: Sequence[Literal], predicates: Sequence[str | Concept], names: Sequence[str],
+    width: int = 0,
+) -> Literals:  # fmt: skip
+    """`names` are those of the free variables. ANYTHING takes the numbers after theirs."""
+
+    def number(place: int, term: Term) -> int:
+        if isinstance(term, int):
+            return -1 - term
+        return len(names) + place if term == ANYTHING else names.index(term)
+
+    width = max([width, *(len(literal.terms) for literal in literals)])
     terms = np.zeros((len(literals), width), np.int32)
     for row, literal in zip(terms, literals, strict=True):
-        row[: len(literal.terms)] = [
-            names.index(term) if isinstance(term, str) else -1 - term for term in literal.terms
-        ]
+        row[: len(literal.terms)] = [number(*each) for each in enumerate(literal.terms)]
     masks = [sum(1 << names.index(name) for name in literal.variables) for literal in literals]
     return Literals(
         predicates=np.array([predicates.index(each.predicate) for each in literals], np.int32),
@@ -71,6 +80,7 @@ def encode(
         arities=np.array([len(each.terms) for each in literals], np.int32),
         terms=terms,
         variables=np.array(masks, np.int64),
+        bounds=np.array([each.bounds for each in literals], float).reshape(-1, 2),
     )
 
 
@@ -137,9 +147,14 @@ def match(
         fresh, stop, holds = cursor == _FRESH, facts.starts[predicate + 1], np.uint64(0)
         if fresh:
             cursor = facts.starts[predicate]
+        low, high = literals.bounds[literal, 0], literals.bounds[literal, 1]
+        is_unbounded = (low, high) == UNBOUNDED
         while cursor < stop and holds != wanted and not (binds and holds):
             fact = np.uint32(facts.true[np.uint32(cursor)])
-            holds |= _unify(literals, literal, facts.objects, fact, bound, having, search, wanted)
+            if is_unbounded or low <= facts.numbers[fact] <= high:
+                holds |= _unify(
+                    literals, literal, facts.objects, fact, bound, having, search, wanted
+                )
             cursor += 1
         if fresh and literals.negated[literal]:
             holds = wanted & ~holds

@@ -36,7 +36,7 @@ class Notebook:
     """
 
     def __init__(self, folder: Path, basis: Policy) -> None:
-        name = Path(storage.to_files(basis)[0].weights).stem.replace("weights", "policy")
+        name = f"policy-{storage.digest(storage.to_files(basis)[1])}"
         self._folder, self._policy_folder, self._basis = folder, folder / name, basis
         self._durations, self._log = folder / "durations.json", folder / "steps.jsonl"
         self._problem: Problem | None = None

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rrl_ros.logic.literals import Literal
+from rrl_ros.logic.literals import UNBOUNDED, Literal
 from rrl_ros.logic.matcher import Facts, encode, match, new_search, plan
 
 ARITIES = {"any": 1, "flag": 0, "red": 1, "on": 2}
@@ -15,7 +15,11 @@ RANGES = {name: Literal("any", (name,)) for name in "xyz"}
 terms = st.sampled_from([0, 1, "x", "y", "z"])
 literals = st.sampled_from(["flag", "red", "on"]).flatmap(
     lambda name: st.builds(
-        Literal, st.just(name), st.tuples(*[terms] * ARITIES[name]), st.booleans()
+        Literal,
+        st.just(name),
+        st.tuples(*[terms] * ARITIES[name]),
+        st.booleans(),
+        st.just(UNBOUNDED),
     )
 )
 ALL_FACTS = [
@@ -29,7 +33,7 @@ def matching_actions(conjunction, true):
     )
     counts = [sum(name == predicate for name, _ in true) for predicate in ARITIES]
     rows = np.array([(*row, 0, 0)[:2] for _, row in true], np.int32)
-    facts = Facts(rows, np.arange(len(true), dtype=np.int32), np.cumsum([0, *counts]))
+    facts = Facts(rows, np.arange(len(true), dtype=np.int32), np.cumsum([0, *counts]), np.zeros(0))
     having = np.zeros((2, len(OBJECTS)), np.uint64)
     for bit, action in enumerate(ACTIONS):
         having[[0, 1], action] |= np.uint64(1 << bit)

@@ -87,10 +87,10 @@ class Appraisal:
     ) -> None:
         self._overruling = [overruling] if overruling else []
         self._task, self._options, self._chosen = player.task, player.options, chosen
-        self._members = [*zip(player.estimators, encodings, strict=True)]
+        self._members = [*zip(player.estimators, encodings, strict=not player.rule_list)]
         self._actions = player.options.actions[:count].tolist()
         self._values = player.options.values[:count]
-        self._names = player.task.simulator.names
+        self._names, self._rule_list = player.task.simulator.names, player.rule_list
 
     def explain(self, why_not: ActionName | None = None) -> Explanation:
         ranked = [

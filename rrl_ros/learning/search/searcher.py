@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rrl_ros.errors import InputError
 from rrl_ros.kernels import Floats, Ints, random_stream
 from rrl_ros.learning.episodes import Outcomes, Player
 from rrl_ros.learning.observation import is_open
@@ -51,7 +52,9 @@ class Searcher:
         instance = replace(problem.instance, horizon=min(problem.instance.horizon, _FARTHEST))
         problem = Problem(problem.domain, instance)
         self.planner = planner = self._new_planner(new_player, problem)
-        has_policy = any(each.weights.any() for each in planner.estimators)
+        has_policy = bool(planner.ranking) or any(e.weights.any() for e in planner.estimators)
+        if planner.ranking and settings.uct and settings.uct.reads_values:
+            raise InputError("UCT's variants A, C and D need Q-values, and a rule list has none")
         simulator, random = planner.task.simulator, np.random.default_rng([seed, 5])
         simulator.seed(int(random.integers(1 << 62)))
         planner.options.stream[:] = random_stream(int(random.integers(1 << 62)))

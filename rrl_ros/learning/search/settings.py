@@ -25,6 +25,10 @@ class Uct(Strict):
     exploration: Annotated[float, Field(ge=0)] = 2.0
     """In standard deviations of the return."""
 
+    @property
+    def reads_values(self) -> bool:
+        return bool(self.root_mix or self.leaf_mix) or self.rollout_length is not None
+
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "A": {"root_mix": 0.5},

@@ -49,7 +49,8 @@ class Practice:
 
     def choose(self, action: int | None) -> None:
         """Call in the state in which it was chosen. None, to rest, ends an episode."""
-        now = [] if action is None else self._active(action)
+        # A rule list has no weights, and stays as it was signed off.
+        now = [] if action is None or not self._encodings else self._active(action)
         if self._last and self._reward is not None:
             error = self._reward + _GAMMA * self._value(now) - self._value(self._last)
             for draft, own in zip(self._drafts, self._last, strict=True):

@@ -1,0 +1,1 @@
+"""CERRLA (Sarjant 2013): searches directly for a short, ordered list of relational rules."""

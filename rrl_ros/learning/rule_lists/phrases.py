@@ -1,0 +1,87 @@
+"""Looks up what a rule says in words, so that the wording of concepts is also their syntax."""
+
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cached_property
+
+from rrl_ros.errors import InputError, did_you_mean
+from rrl_ros.learning.rule_lists.derived import derived_relations
+from rrl_ros.learning.vocabulary import Vocabulary
+from rrl_ros.logic.concepts import Concept, Op, Sort
+from rrl_ros.logic.literals import Literal
+from rrl_ros.logic.wording import literal_text
+
+_WORDS = re.compile(r"\$\d|[\w-]+|[<>!]=|\S")
+_THRESHOLD = re.compile(r"(?<=[<=]) ?(\d{1,6})$")
+_WANTED = "wanted:"
+
+
+class Phrases:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._wanted = {
+            sort: name for name, sort in vocabulary.predicates.items() if name.startswith(_WANTED)
+        }
+        self.predicates = [name for name in vocabulary.predicates if not {*name} & {":", "="}]
+        self.predicates += ["wanted"] * bool(self._wanted)
+
+    @cached_property
+    def _known(self) -> dict[tuple[Sort, str], Literal]:
+        literals = [
+            *(Literal(name, tuple(range(len(sort)))) for sort, name in self._wanted.items()),
+            *(
+                Literal(each, tuple(range(len(each.sort))))
+                for each in derived_relations(self._vocabulary)
+            ),
+        ]
+        return {
+            (self._sort(each), _key(_text(each))): each
+            for literal in literals
+            for each in (literal, literal.opposite)
+        }
+
+    def _sort(self, literal: Literal) -> Sort:
+        name = literal.predicate
+        return name.sort if isinstance(name, Concept) else self._vocabulary.predicates[name]
+
+    def literal(self, text: str, types: Mapping[str, str]) -> Literal:
+        """`types` are those of the rule's variables."""
+        names = [*dict.fromkeys(word for word in _WORDS.findall(text) if word in types)]
+        sort = tuple(types[name] for name in names)
+        key = _key(_WORDS.sub(lambda w: f"${names.index(w[0])}" if w[0] in names else w[0], text))
+        for plain, is_denied in ((key, False), (key.removeprefix("not "), True)):
+            if literal := self._known.get((sort, plain)):
+                literal = literal.opposite if is_denied else literal
+                if isinstance(concept := literal.predicate, Concept):
+                    count = _THRESHOLD.search(text) if concept.op != Op.LESS else None
+                    concept = concept._replace(threshold=float(count[1]) if count else 0.0)
+                return literal._replace(predicate=concept, terms=tuple(names))
+        raise InputError(f"cannot make sense of '{text}'{self._hint(key, sort, names)}")
+
+    def _hint(self, key: str, sort: Sort, names: list[str]) -> str:
+        own = {text: each for (its, text), each in self._known.items() if its == sort}
+        for closest in get_close_matches(key, own, n=1, cutoff=0.7):
+            return f"; did you mean '{literal_text(own[closest], lambda t: names[int(t)])}'?"
+        return (
+            "; conditions have commas between them, and variables that a fact or the action names"
+        )
+
+    def with_value(self, fluent: str, sign: str, value: str) -> str:
+        """The predicate for an enum fluent's value."""
+        if sign not in ("=", "==", "!="):
+            raise InputError(f"{value} can only be tested with = or !=")
+        if (name := f"{fluent}={value}") not in self._vocabulary.predicates:
+            values = self._vocabulary.enums.get(self._vocabulary.fluents.get(fluent, ("",))[-1], ())
+            hint = did_you_mean(value, (f"@{each}" for each in values))
+            raise InputError(f"'{fluent}' has no value {value}{hint}")
+        return name
+
+
+def _text(literal: Literal) -> str:
+    return literal_text(literal, lambda place: f"${place}")
+
+
+def _key(text: str) -> str:
+    """Without the spacing, and without a count's threshold, which may be any."""
+    return " ".join(_WORDS.findall(_THRESHOLD.sub("N", text)))
