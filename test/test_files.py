@@ -1,5 +1,6 @@
 """Every reader on every kind of damage, and every writer on a full disk."""
 
+import errno
 import hashlib
 import io
 import json
@@ -15,6 +16,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from importlib.util import find_spec
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -22,7 +24,7 @@ from dinners import dinner
 from PIL import Image
 from support import LAMPS, needs_ros, problem_of
 
-from rrl_ros.cli.main import app
+from rrl_ros.cli import main
 from rrl_ros.coordination.pddl.mapping import PddlMapping
 from rrl_ros.errors import InputError, message_of
 from rrl_ros.files import MEGABYTE, bundled, write_atomically
@@ -36,9 +38,11 @@ from rrl_ros.learning.training import train
 from rrl_ros.models.history import load_histories
 from rrl_ros.models.logs import read_log
 from rrl_ros.rddl.problem import load_problem
+from rrl_ros.reports.journal import Calling, keeping_journal, note
 from rrl_ros.robot.notebook import Notebook
 from rrl_ros.runs.preparation import prepare
-from rrl_ros.runs.processes import RunOptions, Sim
+from rrl_ros.runs.processes import FILM_FAULT, Process, RunOptions, Sim
+from rrl_ros.runs.supervisor import RunError, Supervisor
 from rrl_ros.scenario.fleet import setting_of
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.simulation.film import Film
@@ -167,6 +171,15 @@ def test_a_policy_with_an_endless_number_is_refused(folder):
     assert "not a policy" in refusal(storage.load, folder / "policy")
 
 
+@needs_ros
+def test_a_fleet_refuses_a_robots_damaged_memory_before_it_starts(folder, policy_folder):
+    (folder / "memory/slate").mkdir()
+    (damaged := folder / "memory/slate/durations.json").write_text("{")
+    options = RunOptions(Sim.KINEMATIC, policy_folder, memory=folder / "memory")
+    said = refusal(lambda at: prepare(at / "scenario.yaml", at / "out", options), folder)
+    assert said.startswith(f"{damaged}: this is damaged")
+
+
 class Trap:
     def __init__(self, path):
         self.path = path
@@ -200,7 +213,7 @@ def full_disk():
 
 
 def command(line):
-    return lambda at, policy: app(line.format(at, policy).split(), standalone_mode=False)
+    return lambda at, policy: main.app(line.format(at, policy).split(), standalone_mode=False)
 
 
 def write_film(folder, _):
@@ -241,6 +254,36 @@ def test_a_full_disk_is_named_and_takes_nothing_away(write, folder, policy_folde
     assert message_of(caught.value).startswith(str(out))
     assert message_of(caught.value).endswith("cannot write it: File too large")
     assert before and saved() == before
+
+
+def test_a_journal_on_a_full_disk_prints_nothing(tmp_path, capsys):
+    with full_disk(), keeping_journal(tmp_path, "own"):
+        note(Calling(0, ("ana",) * 100))
+    assert not capsys.readouterr().err
+
+
+def test_a_full_cache_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("RRL_CACHE", str(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: Mock(free=0))
+    monkeypatch.setattr(main, "app", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+    with pytest.raises(SystemExit, match="2"):
+        main.main()
+    assert capsys.readouterr().err == f"{tmp_path}: No space\n"
+
+
+@pytest.mark.parametrize(
+    ("logged", "fault"),
+    [(FILM_FAULT, ""), (f"{FILM_FAULT}no room", "no room"), ("", "Gazebo stopped before")],
+)
+def test_a_run_on_a_full_disk_says_so_and_what_became_of_its_film(
+    logged, fault, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: Mock(free=0))
+    simulator = Process("gazebo_simulator", ["echo", logged], fatal=False)
+    running = Supervisor([simulator], os.environ, tmp_path / "logs", print)
+    with pytest.raises(RunError, match=f"holds {tmp_path} is full"), running:
+        running.wait(tmp_path / "never", lambda: None)
+    assert running.fault_in_film().partition(" it saved")[0] == fault
 
 
 def test_a_kill_in_the_middle_of_writing_leaves_the_old_file(tmp_path):

@@ -18,6 +18,8 @@ from rrl_ros.cli.run import demo, run
 from rrl_ros.cli.simulate import simulate
 from rrl_ros.cli.train import train
 from rrl_ros.errors import InputError, message_of
+from rrl_ros.files import cache_folder
+from rrl_ros.installation.needs import CACHE
 
 app = typer.Typer(
     help="Service robots that learn what to do.",
@@ -49,6 +51,8 @@ def main() -> None:
     try:
         app(prog_name="rrl")
     except (InputError, OSError) as error:
+        if isinstance(error, OSError) and not (error.filename or CACHE.find()):
+            error.filename = cache_folder()  # Numba does not say where it could not write
         print(message_of(error), file=sys.stderr)
         sys.exit(2)
     except ModuleNotFoundError as error:

@@ -99,10 +99,15 @@ def note(entry: Entry) -> None:
     _LOGGER.info("%s %s", kind, _ADAPTERS[kind].dump_json(entry).decode())
 
 
+class _Journal(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk, logging would print a traceback for each entry."""
+
+
 @contextmanager
 def keeping_journal(folder: Path, name: str) -> Iterator[None]:
     file = folder / f"{name}.rrl-journal"
-    handler = RotatingFileHandler(file, "a", JOURNAL_LIMIT, 1, "utf-8", delay=True)
+    handler = _Journal(file, "a", JOURNAL_LIMIT, 1, "utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(created).4f %(message)s"))
     _LOGGER.addHandler(handler)
     try:

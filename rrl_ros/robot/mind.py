@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rrl_ros.errors import message_of
 from rrl_ros.kernels import Floats
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
@@ -203,5 +204,5 @@ class Mind:
                 writing(self._notebook)
         except OSError as error:
             if not self._has_warned:
-                print(f"cannot save what was learned: {error}", flush=True)
+                print(f"cannot save what was learned: {message_of(error)}", flush=True)
             self._has_warned = True

@@ -12,7 +12,8 @@ from rrl_ros.learning.storage import load
 from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.mind import searches
-from rrl_ros.runs.processes import RunOptions, Sim
+from rrl_ros.robot.notebook import Notebook
+from rrl_ros.runs.processes import RunOptions, Sim, namespaces_for
 from rrl_ros.scenario.scenario import Scenario
 
 
@@ -34,6 +35,11 @@ def warm_up(scenario: Scenario, policy: Path, options: RunOptions) -> bool:
 
 def warm_up_fleet(scenario: Scenario, policy: Path, options: RunOptions) -> None:
     warm_up(scenario, policy, replace(options, search_time=options.search_time or 0, memory=None))
+    if options.memory:  # refuses a damaged one, at which the robot's node would only die
+        for namespace in namespaces_for([*scenario.truth.robots]).values():
+            notebook = Notebook(options.memory / namespace, load(policy))
+            notebook.policy()
+            notebook.durations()
     lots, bid = [(Goal("1", "item", "here", "here"),)], Bid(0, 0.0, np.ones((1, 1)), np.ones(1))
     market = new_market(["here"], lots, [bid])
     while_working(options.coordination, 0)(market, new_rota(market))
