@@ -3,7 +3,8 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 SHARED_FOLDERS = (
-    "config", "environment", "examples", "interfaces", "launch", "rddl", "rrl_msgs", "worlds",
+    "config", "environment", "examples", "experiments", "interfaces", "launch", "rddl", "rrl_msgs",
+    "worlds",
 )  # fmt: skip
 SHARED_FILES = [
     file

@@ -27,14 +27,18 @@ from support import LAMPS, needs_ros, problem_of
 from rrl_ros.cli import main
 from rrl_ros.coordination.pddl.mapping import PddlMapping
 from rrl_ros.errors import InputError, message_of
+from rrl_ros.experiments.design import read_experiment
 from rrl_ros.files import MEGABYTE, bundled, write_atomically
 from rrl_ros.jobs.reading import read_job
 from rrl_ros.learning import storage
 from rrl_ros.learning.checkpoints import Checkpoint
+from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.rule_lists.reading import parse_rules
 from rrl_ros.learning.settings import Settings, read_settings
 from rrl_ros.learning.timed.durations import Durations
 from rrl_ros.learning.timed.reading import read_timing
 from rrl_ros.learning.training import train
+from rrl_ros.learning.vocabulary import infer_vocabulary
 from rrl_ros.models.history import load_histories
 from rrl_ros.models.logs import read_log
 from rrl_ros.rddl.problem import load_problem
@@ -61,6 +65,11 @@ def notebook(folder):
     return Notebook(folder / "memory", storage.load(folder / "policy"))
 
 
+def save_rules(folder, text):
+    words = infer_vocabulary([PROBLEM], (), for_rules=True)
+    storage.save(Policy.of_rules(words, parse_rules(text, words)), folder)
+
+
 def read_pddl(folder):
     from rrl_ros.coordination.pddl.reading import read_problem
 
@@ -81,6 +90,8 @@ READERS = {
     "maps/room.png": lambda at: read_scenario(at / "room.yaml"),
     "policy/policy.json": lambda at: storage.load(at / "policy"),
     "policy/weights-*": lambda at: storage.load(at / "policy"),
+    "rules/rules.txt": lambda at: storage.load(at / "rules"),
+    "quick.yaml": lambda at: read_experiment(at / "quick.yaml", ["lq"]),
     "checkpoint-*/run.npz": lambda at: checkpoint(at).read(),
     "memory/durations.json": lambda at: notebook(at).durations(),
     "memory/policy-*/policy.json": lambda at: notebook(at).policy(),
@@ -102,7 +113,9 @@ def originals(tmp_path_factory):
     for source in ("worlds", "rddl/service_robot"):
         shutil.copytree(bundled(source), folder, dirs_exist_ok=True)
     shutil.copytree(bundled("examples/inspection"), folder / "job")
-    shutil.copy(bundled("config/lq.yaml"), folder)
+    for source in ("config/lq.yaml", "experiments/quick.yaml"):
+        shutil.copy(bundled(source), folder)
+    save_rules(folder / "rules", "wanted(L) -> press(L)\n")
     (folder / "lamps.rddl").write_text(LAMPS)
     (folder / "log.jsonl").write_text(json.dumps(STEP) + "\n")
     policy = train([PROBLEM], SETTINGS, checkpoint=checkpoint(folder).write).policy
@@ -142,8 +155,8 @@ def test_a_damaged_file_is_refused_by_name(name, folder, originals):
     for length in (0, 9, len(own) // 3, len(own) // 2):
         path.write_bytes(own[:length])
         said = refusal(read, folder)
-        # The first lines of a YAML file may be a whole one.
-        assert str(folder) in said if said else path.suffix == ".yaml", length
+        # The first lines of YAML or of a list of rules may be a whole file.
+        assert str(folder) in said if said else path.suffix in (".yaml", ".txt"), length
     oversize(path)
     assert path.name in (said := refusal(read, folder)) and re.search("large|damaged", said)
     path.unlink()
@@ -256,6 +269,13 @@ def test_a_full_disk_is_named_and_takes_nothing_away(write, folder, policy_folde
     assert before and saved() == before
 
 
+def test_a_full_disk_with_room_for_the_rules_alone_leaves_the_old_ones(tmp_path):
+    save_rules(tmp_path, "always -> any")
+    with pytest.raises(OSError), full_disk():
+        save_rules(tmp_path, "always -> noop")
+    assert storage.load(tmp_path).rule_list.text == "always -> any"
+
+
 def test_a_journal_on_a_full_disk_prints_nothing(tmp_path, capsys):
     with full_disk(), keeping_journal(tmp_path, "own"):
         note(Calling(0, ("ana",) * 100))
@@ -273,7 +293,11 @@ def test_a_full_cache_is_named(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     ("logged", "fault"),
-    [(FILM_FAULT, ""), (f"{FILM_FAULT}no room", "no room"), ("", "Gazebo stopped before")],
+    [
+        (FILM_FAULT, ""),
+        (f"{FILM_FAULT}no room", "no room"),
+        ("", "the run ended before a film was made"),
+    ],
 )
 def test_a_run_on_a_full_disk_says_so_and_what_became_of_its_film(
     logged, fault, tmp_path, monkeypatch
@@ -283,7 +307,7 @@ def test_a_run_on_a_full_disk_says_so_and_what_became_of_its_film(
     running = Supervisor([simulator], os.environ, tmp_path / "logs", print)
     with pytest.raises(RunError, match=f"holds {tmp_path} is full"), running:
         running.wait(tmp_path / "never", lambda: None)
-    assert running.fault_in_film().partition(" it saved")[0] == fault
+    assert running.fault_in_film() == fault
 
 
 def test_a_kill_in_the_middle_of_writing_leaves_the_old_file(tmp_path):

@@ -18,7 +18,7 @@ def doctor(as_json: AsJson = False) -> None:
     essential = [*libraries(), needs.CACHE]
     optional = [
         needs.ROS, needs.INTERFACES, *building, needs.GAZEBO, needs.DISPLAY, needs.RVIZ, needs.NAV2,
-        needs.OR_TOOLS, needs.PDDL,
+        needs.OR_TOOLS, needs.PDDL, needs.DASK,
     ]  # fmt: skip
     found = {each.name: where for each in essential + optional if (where := each.find())}
     missing = [each for each in essential + optional if each.name not in found]

@@ -6,7 +6,6 @@ import time
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,6 +16,7 @@ from rrl_ros.cli.evaluate import evaluate
 from rrl_ros.cli.simulate import simulate
 from rrl_ros.cli.train import Method, train
 from rrl_ros.errors import InputError
+from rrl_ros.installation.needs import DASK
 
 if TYPE_CHECKING:
     from rrl_ros.experiments.archive import Archive
@@ -42,8 +42,7 @@ def experiment(
     as_json: AsJson = False,
 ) -> None:
     """Train and test methods × problems × seeds. If stopped, run it again to resume."""
-    if not find_spec("distributed"):
-        raise InputError('experiments need Dask: use ./run, or pip install ".[experiments]"')
+    DASK.require()
     if workers and scheduler is not None:
         raise InputError("--workers is for the local cores, and a cluster has its own")
     from rrl_ros.experiments.archive import Archive

@@ -132,6 +132,7 @@ NAV2 = Need(
     lambda: package_folder("nav2_msgs"),
 )
 OR_TOOLS = Need("OR-Tools", "the planner", _extra("planner"), lambda: package_folder("ortools"))
+DASK = Need("Dask", "experiment", _extra("experiments"), lambda: package_folder("distributed"))
 PDDL = Need(
     "unified-planning and Aries",
     "--mapping",

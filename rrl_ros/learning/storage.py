@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from rrl_ros.errors import InputError, Location
-from rrl_ros.files import MEGABYTE, read_text, write_atomically
+from rrl_ros.files import MEGABYTE, drafting, read_text, write_atomically
 from rrl_ros.learning.manifest import FORMAT, OLDEST_VERSION, VERSION, Manifest
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.rule_lists.reading import read_rules
@@ -65,8 +65,9 @@ def save(policy: Policy, folder: Path) -> None:
         written = digest(text := rules.read_bytes())
         if manifest.rules and written not in (outdated.rules, manifest.rules):
             write_atomically(folder / f"rules-{written}.txt", text)
-    write_atomically(folder / (manifest.weights or RULES), content)
-    write_atomically(folder / MANIFEST, manifest.model_dump_json(exclude_none=True) + "\n")
+    with drafting(folder) as last:  # written first, so that a full disk leaves the old rules
+        write_atomically(last / MANIFEST, manifest.model_dump_json(exclude_none=True) + "\n")
+        write_atomically(folder / (manifest.weights or RULES), content)
     if outdated.weights and outdated.weights != manifest.weights:
         (folder / outdated.weights).unlink(missing_ok=True)
 

@@ -127,7 +127,7 @@ class Supervisor:
         """Once all have stopped, for only then is the film written."""
         log = self._logs["gazebo_simulator"].path.read_text(errors="replace")
         _, is_logged, rest = log.rpartition(FILM_FAULT)
-        return rest.partition("\n")[0] if is_logged else "Gazebo stopped before it saved the film"
+        return rest.partition("\n")[0] if is_logged else "the run ended before a film was made"
 
     def _on_log(self, process: Process, line: str) -> None:
         """The simulator announces each fault, and leaves it to us to kill a node."""

@@ -11,6 +11,7 @@ from rrl_ros.errors import InputError
 from rrl_ros.experiments.archive import Archive
 from rrl_ros.experiments.design import read_experiment
 from rrl_ros.experiments.trials import Failure, run_trial
+from rrl_ros.installation import needs
 from rrl_ros.reports.bands import band
 
 METHODS = [each.value for each in Method]
@@ -93,7 +94,7 @@ def test_a_users_own_table_is_not_overwritten(tmp_path):
 
 
 def test_without_dask_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(experiment, "find_spec", lambda name: None)
+    monkeypatch.setattr(needs, "find_spec", lambda name: None)
     assert ".[experiments]" in str(CliRunner().invoke(app, ["experiment", "e.yaml"]).exception)
 
 
