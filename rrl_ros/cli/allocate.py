@@ -1,12 +1,13 @@
 import json
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from rrl_ros.cli.common import AsJson, Seed, progress_bar
+from rrl_ros.cli.common import AsJson, Seed, train_aloud
 from rrl_ros.cli.run import Mapping
 from rrl_ros.errors import InputError, Location
 from rrl_ros.runs.processes import PLANNING_TIME, Coordination
@@ -54,9 +55,7 @@ def allocate(
         raise InputError("--mapping needs --method planner")
     read = read_scenario(scenario)
     if not policy and not is_cached():
-        print("Learning a policy in RDDL. The first time, this compiles too.", file=sys.stderr)
-        with progress_bar("Training") as progress:
-            train_default_policy(progress)
+        train_aloud(partial(print, file=sys.stderr), train_default_policy)
     way = by_planner(time_limit, seed) if method == Coordination.PLANNER else by_auction(seed)
     bidders, began = bidders_of(read, load(policy or cached_folder())), time.perf_counter()
     fleet = fleet_of(read)

@@ -1,6 +1,7 @@
 """The options and the output that commands share."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,3 +78,11 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
             bar.update(task, completed=played, total=episodes, note=note)
 
         yield advance
+
+
+def train_aloud(say: Callable[[str], None], training: Callable[..., None]) -> None:
+    say("Learning a policy in RDDL. The first time, this compiles too.")
+    began = time.monotonic()
+    with progress_bar("Training") as progress:
+        training(progress)
+    say(f"Learned in {time.monotonic() - began:.0f} s.")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from rrl_ros.cli.common import progress_bar
+from rrl_ros.cli.common import train_aloud
 from rrl_ros.errors import InputError
 from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable, users_environment
 from rrl_ros.runs.processes import Process, RunOptions, Sim
@@ -63,7 +63,7 @@ def _play(
     from rrl_ros.runs.supervisor import RunError
 
     say = partial(print, file=console, flush=True)
-    processes = prepare(file, folder, options, partial(_train, say))
+    processes = prepare(file, folder, options, partial(train_aloud, say))
     reporter = Reporter(report, file, folder, options)
     result, ending = dict[str, Any](), ""
     with keeping_journal(folder, "supervisor"):
@@ -115,14 +115,6 @@ def _supervise(
     if filming and (fault := running.fault_in_film()):
         result["fault_in_film"] = fault
     return result | {"wall_seconds": round(time.monotonic() - began, 1)}
-
-
-def _train(say: Callable[[str], None], training: Callable[..., None]) -> None:
-    say("Learning a policy in RDDL. The first time, this compiles too.")
-    began = time.monotonic()
-    with progress_bar("Training") as progress:
-        training(progress)
-    say(f"Learned in {time.monotonic() - began:.0f} s.")
 
 
 def _read(result: Path) -> dict[str, Any]:
