@@ -61,7 +61,7 @@ def clear(
         )
         for head in (numbers[each] for each in queues[robot][:1] if each in numbers):
             bid.leads[bid.place, head] = max(0.0, bid.leads[bid.place, head] - _LOYALTY)
-    market = new_market([*tender.places, IN_HAND], lots, offers)
+    market = strict = new_market([*tender.places, IN_HAND], lots, offers)
     rota, _ = method(market, _as_before(market, [queues[robot] for robot in bids], tasks))
     why_not, is_sold = Reasons(market, rota), sold_lots(market, rota)
     reasons = {task_of(e): why_not(n) for n in np.flatnonzero(~is_sold).tolist() for e in lots[n]}
@@ -75,6 +75,7 @@ def clear(
     awaited = {task_of(each) for whole, part in rest if part != whole for each in part}
     for robot, own in zip(bids, rounds_of(rota), strict=True):
         kept[robot] += sorted((tasks[each] for each in own), key=lambda each: each not in awaited)
+    _occupy_the_idle(strict, [kept[robot] for robot in bids], _singles(strict, tasks))
     return Clearing(kept, {t: why for t, why in reasons.items() if rota.owners[numbers[t]] < 0})
 
 
@@ -104,10 +105,28 @@ def _after(tender: Tender, bid: Bid, kept: list[int], columns: Longs, barred: li
     return Bid(place, ready, leads, finals)
 
 
+def _singles(market: Market, tasks: list[Task]) -> dict[Task, int]:
+    """The columns of those that are no part of a joint goal."""
+    is_single = (np.diff(market.firsts) == 1)[market.lots]
+    return {task: column for column, task in enumerate(tasks) if is_single[column]}
+
+
+def _occupy_the_idle(market: Market, queues: list[list[Task]], singles: dict[Task, int]) -> None:
+    """With a goal that waits its turn. A quicker robot that comes free may still take it over."""
+    for robot in (number for number, own in enumerate(queues) if not own):
+        leads = market.leads[robot, market.places[robot]]
+        ends = market.ready[robot] + leads + market.finals[robot]
+        is_in_time = np.isfinite(ends) & (ends <= market.closes)
+        waiting = [(e, own) for own in queues for e in own[1:] if e in singles]
+        if able := [each for each in waiting if is_in_time[singles[each[0]]]]:
+            task, own = min(able, key=lambda each: ends[singles[each[0]]])
+            own.remove(task)
+            queues[robot].append(task)
+
+
 def _as_before(market: Market, queues: list[list[Task]], tasks: list[Task]) -> Rota:
     """Without the joint goals, whose moments have to be found anew, and rounds that run late."""
-    is_single = (np.diff(market.firsts) == 1)[market.lots]
-    singles = {task: column for column, task in enumerate(tasks) if is_single[column]}
+    singles = _singles(market, tasks)
     rounds = [[singles[each] for each in queue if each in singles] for queue in queues]
     rota = rota_of(market, rounds, np.zeros(0))
     rounds = [

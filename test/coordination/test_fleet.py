@@ -127,6 +127,17 @@ def test_a_goal_that_nobody_can_take_is_reported_and_holds_up_no_other(rehearse)
     assert run.referee.result()["failures"][0]["reason"].startswith("no skill")
 
 
+def test_even_a_slow_robot_does_not_idle_while_a_goal_waits(rehearse):
+    run = rehearse(
+        robots={"red": [0, 0], "blue": {"at": [0, 25], "speed": 0.1}},
+        requests=[{"bring": ["mug", "pen"], "to": "shelf"}],
+    )
+    run.serve(5)
+    assert [len(each) for each in run.dispatcher.queues.values()] == [1, 1]
+    assert score(run, 150) == (2, 0)
+    assert who_did(run, "pick_up") == ["red", "red"]
+
+
 def test_a_silent_robot_is_not_said_to_lack_a_skill(rehearse):
     run = rehearse(robots={"red": [0, 0], "blue": {"at": [0, 5], "can": ["move"]}})
     run.robots["red"].is_on = False
