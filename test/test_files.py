@@ -91,7 +91,7 @@ READERS = {
     "policy/policy.json": lambda at: storage.load(at / "policy"),
     "policy/weights-*": lambda at: storage.load(at / "policy"),
     "rules/rules.txt": lambda at: storage.load(at / "rules"),
-    "quick.yaml": lambda at: read_experiment(at / "quick.yaml", ["lq"]),
+    "quick.yaml": lambda at: read_experiment(at / "quick.yaml", ["cerrla"]),
     "checkpoint-*/run.npz": lambda at: checkpoint(at).read(),
     "memory/durations.json": lambda at: notebook(at).durations(),
     "memory/policy-*/policy.json": lambda at: notebook(at).policy(),

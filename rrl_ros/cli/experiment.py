@@ -16,6 +16,7 @@ from rrl_ros.cli.evaluate import evaluate
 from rrl_ros.cli.simulate import simulate
 from rrl_ros.cli.train import Method, train
 from rrl_ros.errors import InputError
+from rrl_ros.files import drafting
 from rrl_ros.installation.needs import DASK
 
 if TYPE_CHECKING:
@@ -57,7 +58,8 @@ def experiment(
     failures = _work_through(to_do, archive, workers, scheduler, patience) if to_do else []
     results = {trial: result for trial in trials if (result := archive.read(trial))}
     if results:
-        write_tables(results, out)
+        with drafting(out) as draft:
+            write_tables(results, draft)
     answer = {
         "trials": len(trials),
         "resumed": resumed,

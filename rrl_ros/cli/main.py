@@ -1,5 +1,6 @@
 """`rrl`: the commands, and what an error turns into."""
 
+import io
 import sys
 
 import typer
@@ -48,6 +49,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="rrl")
     except (InputError, OSError) as error:

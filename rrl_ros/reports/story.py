@@ -62,8 +62,10 @@ class Story:
 
 def tell(entries: Sequence[Entry], cut: float | None, wishes: Iterable[Request] = ()) -> Story:
     """`wishes` are the scenario's requests, of which a robot may never have heard."""
-    times = [each.time for each in entries] or [0.0]
-    acts, errands = _acts(entries), _calls(entries) + _requests(entries, wishes, max(times))
+    # A request's stamp is its sender's, and may be from another clock.
+    times = [each.time for each in entries if not isinstance(each, Status)] or [0.0]
+    acts = _acts(entries)
+    errands = _calls(entries) + _requests(entries, wishes, cut or 0, max(times))
     errands.sort(key=lambda each: each.start)
     mishaps = [each for each in entries if isinstance(each, Mishap)]
     rows = [e.start for e in acts], [e.start for e in errands], [e.time for e in mishaps]
@@ -111,7 +113,9 @@ def _calls(entries: Sequence[Entry]) -> list[Errand]:
     return calls
 
 
-def _requests(entries: Sequence[Entry], wishes: Iterable[Request], end: float) -> list[Errand]:
+def _requests(
+    entries: Sequence[Entry], wishes: Iterable[Request], start: float, end: float
+) -> list[Errand]:
     known: dict[Request, Errand] = {}
     for each in entries:
         if isinstance(each, Status) and each.request.id:
@@ -127,7 +131,8 @@ def _requests(entries: Sequence[Entry], wishes: Iterable[Request], end: float) -
         if judged := by_name.get(key) or unheard.get(key):
             judged.start = min(judged.start, verdict.time)
             judged.end, judged.fate, judged.reason = verdict.time, verdict.fate, verdict.reason
-    return [*known.values(), *(each for each in unheard.values() if each.start <= end)]
+    # One from before the start is not open: what became of it is no longer in the journals.
+    return [*known.values(), *(e for e in unheard.values() if e.end or start <= e.start <= end)]
 
 
 def _tracks(entries: Sequence[Entry], start: float) -> dict[str, Track]:

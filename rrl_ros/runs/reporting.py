@@ -30,6 +30,7 @@ def report_path(chosen: Path | None, out: Path | None) -> Path:
         return ((out or cache_folder() / "reports") / name).absolute()
     if chosen.suffix.lower() not in (".html", ".htm"):
         raise InputError("a report needs a name that ends in .html", Location(chosen))
+    chosen.parent.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no run
     return chosen.absolute()
 
 

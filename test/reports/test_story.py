@@ -69,7 +69,8 @@ def test_a_long_run_keeps_its_last_part_and_what_stands_still(tmp_path, monkeypa
         for time in range(2000):
             tracer.trace(time, [Thing(Sort.ROBOT, "r", Pose(time % 7)), mug])
             note(Chose(time, "r", "move", "move", "why"))
-    told = tell(*read_journals(tmp_path))
+    told = tell(*read_journals(tmp_path), [MUG])
+    assert told.errands == []
     assert sum(each.stat().st_size for each in tmp_path.iterdir()) <= 40_000
     assert (told.is_cut, told.start, told.end, len(told.acts)) == (True, 1980, 1999, 21)
     assert [point[1:] for point in told.tracks["mug"].points] == [(1, 2, 0)]

@@ -6,6 +6,9 @@ const COLOURS = {
 };
 const DRIVING = ["move", "find_person"];
 const HANDLING = ["pick_up", "put_down", "take", "give"];
+const OWN_LANES = 24;
+// A long run's timeline shows a quarter of an hour at a time.
+const SHEETS = Math.min(Math.ceil(duration / 900), 500);
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400];
 
 const shareAt = (time) => Math.min(Math.max((time - story.start) / duration, 0), 1);
@@ -16,7 +19,7 @@ const bar = (span, colour, text, title) =>
   html("div", { class: "bar", title, style: `${spanning(span.start, span.end ?? story.end)}; --own: ${colour}` },
     html("span", {}, text));
 const lane = (name, parts, attributes = {}) =>
-  html("div", { class: "lane", ...attributes }, html("span", { title: name }, name), html("div", {}, ...parts));
+  html("div", { class: "lane", ...attributes }, html("span", { title: name }, name), html("div", {}, html("div", { class: "track" }, ...parts)));
 
 function kindOf(act) {
   if (act.failure) return "failed";
@@ -32,23 +35,35 @@ function robotLane(robot) {
   return own;
 }
 
-function errandLane(errand) {
+function errandParts(errand, label) {
   const { due, end, fate, reason } = errand;
   const kind = isFailed(errand) ? "failed" : { served: "served", open: "open" }[fate] ?? "other";
   const spare = fate === "served" && due !== null ? `, ${Math.round(due - end)} s to spare` : "";
   const text = reason && reason !== fate ? `${fate}: ${reason}` : fate + spare;
-  const parts = [bar(errand, COLOURS[kind], text, `${errand.id} ${text}`)];
+  const parts = [bar(errand, COLOURS[kind], label ?? text, `${nameOf(errand)}\n${text}`)];
   if (due !== null) {
     if (end !== null && due > end) parts.unshift(html("div", { class: "slack", style: spanning(end, due) }));
     if (due <= story.end) parts.push(mark(due, COLOURS.deadline, `due at ${clockAt(due)}`));
   }
-  return lane(nameOf(errand), parts);
+  return parts;
+}
+
+// A few requests have a lane each. Many take turns.
+function errandLanes() {
+  if (story.errands.length <= OWN_LANES) return story.errands.map((each) => lane(nameOf(each), errandParts(each)));
+  const shared = [];
+  for (const errand of story.errands) {
+    const free = shared.find((each) => each.until < errand.start) ?? shared[shared.push({ parts: [] }) - 1];
+    free.until = Math.max(errand.end ?? Infinity, errand.due ?? -Infinity);
+    free.parts.push(...errandParts(errand, nameOf(errand)));
+  }
+  return shared.map((each, number) => lane(number ? "" : "requests", each.parts));
 }
 
 function axis() {
-  const step = TICK_SECONDS.find((each) => duration / each <= innerWidth / 110) ?? duration / 4;
+  const step = TICK_SECONDS.find((each) => duration / SHEETS / each <= innerWidth / 110) ?? duration / SHEETS;
   const ticks = [];
-  for (let time = zero + Math.ceil((story.start - zero) / step) * step; shareAt(time) < 0.97; time += step) {
+  for (let time = zero + Math.ceil((story.start - zero) / step) * step; shareAt(time) < 1 - 0.03 / SHEETS; time += step) {
     ticks.push(html("div", { class: "tick", style: `left: ${100 * shareAt(time)}%` }, clockAt(time)));
   }
   return lane("", ticks);
@@ -62,18 +77,26 @@ function drawTimeline(seek) {
   const [ticks, playhead] = [axis(), html("div", { id: "playhead" })];
   timeline.append(
     ticks,
-    html("div", { id: "lanes" }, ...robots.map(robotLane), mishaps.length && lane("faults and mishaps", mishaps),
-      ...story.errands.map(errandLane)),
+    ...robots.map(robotLane),
+    mishaps.length ? lane("faults and mishaps", mishaps) : "",
+    ...errandLanes(),
     playhead);
   const keys = ["driving", "handling", "served", "open", "failed", "deadline"];
   if (story.mishaps.some((each) => each.is_staged)) keys.push("fault");
   byId("legend").append(...keys.map((key) => html("span", {}, html("i", { style: `--own: ${COLOURS[key]}` }), key)));
 
+  let sheet = 0;
   function scrub(event) {
     const { left, width } = ticks.lastChild.getBoundingClientRect();
-    if (event.buttons && event.clientX >= left) seek(story.start + (duration * (event.clientX - left)) / width);
+    const share = (event.clientX - left) / width;
+    if (event.buttons && share >= 0 && share < 1) seek(story.start + (duration * (sheet + share)) / SHEETS);
   }
+  timeline.style.setProperty("--sheets", SHEETS);
   timeline.addEventListener("pointerdown", scrub);
   timeline.addEventListener("pointermove", scrub);
-  return (time) => playhead.style.setProperty("--share", shareAt(time));
+  return (time) => {
+    sheet = Math.min(Math.floor(shareAt(time) * SHEETS), SHEETS - 1);
+    for (const track of timeline.querySelectorAll(".track")) track.style.left = `${-100 * sheet}%`;
+    playhead.style.setProperty("--share", shareAt(time) * SHEETS - sheet);
+  };
 }
