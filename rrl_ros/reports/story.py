@@ -138,13 +138,14 @@ def _requests(
 def _tracks(entries: Sequence[Entry], start: float) -> dict[str, Track]:
     tracks: dict[str, Track] = {}
     for moved in (each for each in entries if isinstance(each, Moved)):
+        time = moved.time if tracks else min(moved.time, start)  # so that no page opens empty
         for name, spot in moved.things.items():
             if spot:
                 tracks.setdefault(name, Track(spot[0]))
             if name in tracks:
                 points, place = tracks[name].points, spot[1:] if spot else ()
-                if moved.time <= start:
+                if time <= start:
                     points.clear()
                 if not points or points[-1][1:] != place:
-                    points.append((moved.time, *place))
+                    points.append((time, *place))
     return tracks

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from rrl_ros.errors import InputError, Location
+from rrl_ros.errors import InputError, Location, message_of
 from rrl_ros.files import cache_folder, write_atomically
 from rrl_ros.jobs.reading import is_job
 from rrl_ros.reports.html import Report, page_text, plan_of
@@ -62,7 +62,7 @@ class Reporter:
         try:
             self._write(result, ending)
         except OSError as error:
-            print(f"{self.path}: no report: {error.strerror}", file=sys.stderr)
+            print(f"No report. {message_of(error)}", file=sys.stderr)
             return False
         return True
 

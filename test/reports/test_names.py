@@ -69,7 +69,7 @@ def test_the_page_replays_the_run_and_shows_names_as_text(run):
     )
     assert result["report"] == str(page)
     assert (seen["headline"], seen["strays"], seen["clicked"]) == (["Served 0 of 1"], 0, 0)
-    assert seen["xs"][0] == 0 < 1 < seen["xs"][1]
+    assert seen["xs"][0] == 0 < seen["xs"][1]
     assert sorted(seen["things"]) == sorted([ROBOT, PERSON, *ITEMS])
     assert {ROBOT, f"{ITEMS[0]} → {PERSON}"} <= {*seen["lanes"]}
     assert seen["failures"][-1].endswith(f"(<b>){result['failures'][0]['reason']}")

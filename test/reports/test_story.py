@@ -13,6 +13,7 @@ from rrl_ros.reports.journal import (
     Chose,
     Finished,
     Mishap,
+    Moved,
     Status,
     Verdict,
     keeping_journal,
@@ -77,6 +78,11 @@ def test_a_long_run_keeps_its_last_part_and_what_stands_still(tmp_path, monkeypa
     assert len(told.tracks["r"].points) == 20
 
 
+def test_the_replay_begins_with_the_story_though_the_referee_came_late():
+    told = tell([Chose(0, "r", "wait", "wait", ""), Moved(0.2, {"r": (3, 1, 2, 0)})], None)
+    assert told.tracks["r"].points == [(0, 1, 2, 0)]
+
+
 def test_a_collision_is_noted_with_what_was_hit(tmp_path):
     scenario = read_scenario(ROOM)
     referee, sofa = Referee(scenario), scenario.site.briefing.furniture["sofa"]
@@ -108,7 +114,7 @@ def test_a_report_is_there_while_the_run_lasts_and_a_full_disk_leaves_it(
     reporter.refresh()
     monkeypatch.setattr("os.fsync", full)
     assert not reporter.finish({}, "")
-    assert "no report: No space left" in capsys.readouterr().err
+    assert "report.html: cannot write it: No space left" in capsys.readouterr().err
     assert data_of(reporter.path)["story"]["mishaps"][0]["what"] == "trouble"
 
 

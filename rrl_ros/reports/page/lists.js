@@ -16,7 +16,7 @@ function drawHeading() {
 // A policy's reason is a comparison, and then in brackets the rules that decide it.
 function reasonOf(act) {
   const [, claim = act.reason, rules = ""] = act.reason.match(/^(.* leads .*? by \S+) \((.*)\)$/s) ?? [];
-  return html("div", { class: "reason" }, claim, ...rules.split("; ").map((each) => each && html("p", {}, each)));
+  return html("div", { class: "reason" }, claim, ...rules.split(/; (?=[\w-]+[( ])/).map((each) => each && html("p", {}, each)));
 }
 
 function actAt(robot, time) {
