@@ -12,7 +12,7 @@ MILLI = 1000
 
 
 def optimum(fleet, seconds=60.0):
-    """None, if it is not proven in time."""
+    """None, if it is not proven in time. That is the solver's count of work, whatever the load."""
     model, jobs = cp_model.CpModel(), []
     for order in fleet.orders:
         last = SECONDS[fleet.handling(order.to, order.to)[1]]
@@ -45,5 +45,5 @@ def optimum(fleet, seconds=60.0):
             model.add_bool_or(ways)
     model.maximize(sum(takes for job in jobs for takes in job[5].values()))
     solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = seconds, 8
+    solver.parameters.max_deterministic_time, solver.parameters.num_workers = seconds, 8
     return round(solver.objective_value) if solver.solve(model) == cp_model.OPTIMAL else None

@@ -143,5 +143,6 @@ def meet(body: Body, place: str) -> Steps[None]:
     if not (is_complete() and berth.stands):
         traffic.say(ready_for="")
         yield from make_way(body)
-        raise ActionError(ErrorCode.CANCELLED, "its partners are not ready")
+        heard = ", ".join(each.robot for each in traffic.peers) or "no other robot"
+        raise ActionError(ErrorCode.CANCELLED, f"its partners are not ready; it hears {heard}")
     traffic.say(is_working=True)
