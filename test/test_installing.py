@@ -93,7 +93,7 @@ def test_a_fresh_environment_trains_and_with_the_extra_runs(source, checkout, tm
         pytest.skip("it downloads ROS; use --exhaustive")
     packing = {
         "wheel": f"pip wheel --no-deps {checkout}; url=file://$(echo $PWD/*.whl)",
-        "git": f"""git init {checkout}; git -C {checkout} add .; url=git+file://{checkout}
+        "git": f"""git init {checkout}; git -C {checkout} add .; url=git+file://localhost{checkout}
             git -C {checkout} -c user.name=a -c user.email=a@example.org commit -qm all""",
     }
     script = f"""
