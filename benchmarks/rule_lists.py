@@ -56,11 +56,13 @@ def over_seeds(title: str, job: Callable[[int], dict[str, float]]) -> None:
 
 
 def in_blocks(title: str, call: str, settings: Settings, **tests: str) -> None:
+    worlds = {name: blocks(each) for name, each in ({"score": call} | tests).items()}
+
     def job(seed: int) -> dict[str, float]:
         trained, cost = timed(Game(blocks(call)), settings, seed)
         return cost | {
-            name: evaluate(trained.policy, blocks(each), 500)["mean_return"]
-            for name, each in ({"score": call} | tests).items()
+            name: evaluate(trained.policy, world, 5000 // len(world.names))["mean_return"]
+            for name, world in worlds.items()
         }
 
     over_seeds(title, job)
@@ -74,17 +76,18 @@ def thesis() -> None:
 
 def defaults() -> None:
     in_blocks("On, --episodes 2500", "On", Settings(episodes=2500), with_100="On(100)")
+
+
+def unlimited() -> None:
     in_blocks("On, until it stops", "On", Settings())
-    in_blocks("On, --episodes 2500, unrefined", "On", Settings(episodes=2500, refine=False))
 
 
 def variants() -> None:
-    for name, settings in (("thesis", THESIS), ("default", Settings())):
-        limited = settings.model_copy(update={"episodes": 20_000 if name == "thesis" else 5000})
-        in_blocks(f"{name}, stochastic", "On(noise=0.2)", limited, score="On")
-        in_blocks(f"{name}, no floor", "On(floor=False)", limited)
-        plain = limited.model_copy(update={"simplify": False})
-        in_blocks(f"{name}, no simplification", "On", plain)
+    """These may never converge, so they get the episodes that the thesis's last one got."""
+    limited = THESIS.model_copy(update={"episodes": 20_000})
+    in_blocks("stochastic", "On(noise=0.2)", limited, score="On")
+    in_blocks("no floor", "On(floor=False)", limited)
+    in_blocks("no simplification", "On", limited.model_copy(update={"simplify": False}))
 
 
 def _on_30(domain: Path, seed: int) -> tuple[Problem, int]:
@@ -158,7 +161,9 @@ def pacman() -> None:
     over_seeds("Ms. Pac-Man", job)
 
 
-STUDIES = {e.__name__: e for e in (thesis, defaults, variants, rddl_blocks, service, pacman)}
+STUDIES = {
+    e.__name__: e for e in (thesis, defaults, unlimited, variants, rddl_blocks, service, pacman)
+}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("study", choices=STUDIES)
 parser.add_argument("--seeds", type=int, default=10)

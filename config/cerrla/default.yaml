@@ -1,5 +1,5 @@
 # The settings of `rrl train --method cerrla`, with their defaults. See docs/cerrla.md.
-episodes:                # if empty, until it converges, or for 20 million steps (1 million with --env)
+episodes:                # if empty, until it converges, or for 4 million steps (1 million with --env)
 alpha: 0.6               # α, the step towards the elites in one window
 beta: 0.01               # β, the threshold of convergence
 coverage: 1              # C: a distribution is updated once each rule was drawn this often, on average

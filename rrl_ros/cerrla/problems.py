@@ -23,7 +23,7 @@ from rrl_ros.rddl.syntax import Kind
 class Problems(Arena):
     """An episode's seed also says which problem it is on."""
 
-    step_limit, is_rddl = 20_000_000, True
+    step_limit, is_rddl = 4_000_000, True
 
     def __init__(self, tasks: list[Task], wandering: float = 0.0) -> None:
         super().__init__(tasks[0].vocabulary)

@@ -12,6 +12,8 @@ from rrl_ros.learning.episodes import draw_seeds
 
 Drafts = tuple[Draft, ...]
 _FIRST_HEAT = 16
+NEGLIGIBLE = 0.002
+"""As a share of a typical score. A list must gain more to grow, and may lose that to shrink."""
 
 
 def play_off(
@@ -83,10 +85,14 @@ class Champion:
         self._results = self._rival
         return True
 
+    def _margin(self, share: float = NEGLIGIBLE) -> float:
+        return share * float(np.nanmean(np.abs(self._results[0])))
+
     def challenge(self, rival: Drafts) -> bool:
         """For a guess. The bar rises with each heat, so most cost only a few episodes."""
         for heat, (lead, error, done) in enumerate(self._heats(rival, 2)):
-            if lead > (2.5 if done == len(self._seeds) else 3.5) * error and done >= 16:
+            proof = 2.5 if done == len(self._seeds) else 3.5
+            if lead > max(proof * error, self._margin()) and done >= _FIRST_HEAT:
                 return self._crown(rival)
             if lead <= 0.3 * (heat - 1) * error and (heat or lead):
                 break
@@ -95,7 +101,8 @@ class Champion:
     def confirm(self, rival: Drafts) -> bool:
         """For a rival that has other evidence in its favour."""
         for lead, error, done in self._heats(rival, 8):
-            if lead > (1.3 if done == len(self._seeds) else 2.5) * error:
+            proof = 1.3 if done == len(self._seeds) else 2.5
+            if lead > max(proof * error, self._margin()):
                 return self._crown(rival)
             if lead < -error * (done < 32):
                 break
@@ -104,7 +111,7 @@ class Champion:
     def match(self, rival: Drafts, tolerance: float) -> bool:
         """For a simpler one, which may lose that share of a typical score."""
         for lead, error, done in self._heats(rival, 4):
-            margin = tolerance * np.nanmean(np.abs(self._results[0]))
+            margin = self._margin(tolerance)
             if lead * done < -margin * len(self._seeds) and lead < -1.5 * error:
                 return False
         return lead >= -margin and self._crown(rival)

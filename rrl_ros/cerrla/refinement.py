@@ -8,9 +8,10 @@ import numpy as np
 from rrl_ros.cerrla.budget import Budget
 from rrl_ros.cerrla.conditions import Draft
 from rrl_ros.cerrla.edits import Editor, simpler
-from rrl_ros.cerrla.hindsight import Hint, Record
+from rrl_ros.cerrla.hindsight import Record
+from rrl_ros.cerrla.hints import Hint
 from rrl_ros.cerrla.observer import Observer
-from rrl_ros.cerrla.races import Champion, Drafts
+from rrl_ros.cerrla.races import NEGLIGIBLE, Champion, Drafts
 from rrl_ros.learning.episodes import draw_seeds
 from rrl_ros.learning.rule_lists.rules import ANY_ACTION
 
@@ -21,12 +22,12 @@ _BOLD, _CALM = 0.15, 1e-6
 _PATIENCE = 6
 """Rounds in a row without a gain."""
 _HINTS_IN_A_ROUND = 4
-_RACES, _RECORDS = (32, 400), (800, 12_000)
+_RACES, _RECORDS = (32, 400), (800, 8000)
 """The fewest and the most episodes in a race, and decisions in a record."""
 _PACE = 16
 """Between those, each is this many times less than the run so far: later gains are smaller."""
-_TOLERANCE, _TOLERANCE_FOR_ORDER = 0.002, 0.02
-"""The share of its score that a list may lose to be simpler, and to never act at random."""
+_PRICE_OF_ORDER = 0.02
+"""The share of its score that a list may lose so as never to act at random."""
 _PERFECT_EPISODES = 150
 _BEFORE_PRUNING = 0.88
 """Of the budget."""
@@ -87,10 +88,12 @@ class Refinement:
     def _follow_hints(self, epsilon: float, effort: int) -> None:
         champion, arena = self._champion, self._arena
         before, stop = champion.drafts, arena.episodes + self._budget.total // 15
-        wanted = effort * np.clip(arena.steps // _PACE, *_RECORDS)
+        wanted = min(effort * max(arena.steps // _PACE, _RECORDS[0]), _RECORDS[1])
         record = Record(self._observer, before, epsilon, self._random)
         while len(record.moments) < wanted and arena.episodes < stop and self._can_go_on():
             record.play()
+            if record.is_full:
+                break
         if record.moments and self._observer.is_due:
             self._observer.scan(record.moments)
         for alternatives in islice(record.hints(), _HINTS_IN_A_ROUND if record.moments else 0):
@@ -119,9 +122,7 @@ class Refinement:
             if change in tried or kept in change or not rival or not can_go_on():
                 return False
             tried.add(change)
-            return champion.match(
-                rival, _TOLERANCE_FOR_ORDER if OTHERWISE in change else _TOLERANCE
-            )
+            return champion.match(rival, _PRICE_OF_ORDER if OTHERWISE in change else NEGLIGIBLE)
 
         while any(map(is_adopted, simpler(champion.drafts, self._observer.actions))):
             pass

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.learning.rule_lists.derived import derived_relations
+from rrl_ros.learning.rule_lists.rules import signature_of
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.concepts import Concept, Op, Sort
 from rrl_ros.logic.literals import Literal
@@ -36,14 +37,10 @@ class Phrases:
             ),
         ]
         return {
-            (self._sort(each), _key(_text(each))): each
+            (signature_of(each, self._vocabulary), _key(_text(each))): each
             for literal in literals
             for each in (literal, literal.opposite)
         }
-
-    def _sort(self, literal: Literal) -> Sort:
-        name = literal.predicate
-        return name.sort if isinstance(name, Concept) else self._vocabulary.predicates[name]
 
     def literal(self, text: str, types: Mapping[str, str]) -> Literal:
         """`types` are those of the rule's variables."""
