@@ -27,7 +27,7 @@ from rrl_ros.learning.training import Point, Progress
 from rrl_ros.learning.vocabulary import Vocabulary, infer_vocabulary
 from rrl_ros.rddl.problem import Problem
 
-_FINALISTS, _POLICIES_BEFORE_HINDSIGHT = 10, 40
+_FINALISTS, _POLICIES_BEFORE_HINDSIGHT = 24, 40
 _PLAY_OFF, _QUICK_PLAY_OFF = 128, 16
 """Episodes for each finalist, at most."""
 _SHARE_ALONE, _SHARE_BEFORE_REFINEMENT = 0.9, 0.2
@@ -72,7 +72,7 @@ def train(
         if settings.refine:
             best = Refinement(observer, best, budget, settings.most_rules, random).run()
     budget.note(is_last=True)
-    rules = [*map(as_rule, best)]
+    rules = [*map(as_rule, best)] or [Rule("noop")]
     vocabulary = _without_idle_constants(arena, rules)
     listed = parse_rules(file_text(rules, vocabulary), vocabulary)
     return Trained(Policy.of_rules(vocabulary, listed), listed.rules, budget.curve, observer)

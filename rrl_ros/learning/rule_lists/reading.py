@@ -50,6 +50,10 @@ def parse_rules(text: str, vocabulary: Vocabulary, file: Path | str = "rules") -
                 rules.append(_RuleReader(vocabulary, phrases).read(code.translate(_AS_TYPED)))
             except InputError as error:
                 raise InputError(error.cause, sources[-1]) from None
+    if not rules:
+        raise InputError(
+            "there is no rule here; to do nothing, write: always -> noop", Location(file)
+        )
     return RuleList(text, tuple(rules), tuple(sources))
 
 

@@ -5,7 +5,8 @@ import json
 import pytest
 from support import LAMPS, problem_of
 
-from rrl_ros.domains import blocks_world
+from rrl_ros.coordination.repertoire import Repertoire, Role, Sort
+from rrl_ros.domains import blocks_world, service_robot
 from rrl_ros.errors import InputError
 from rrl_ros.learning.evaluation import evaluate
 from rrl_ros.learning.policy import Policy
@@ -100,3 +101,18 @@ def test_a_manifest_that_is_of_neither_kind_is_refused(tmp_path):
     (tmp_path / "policy.json").write_text(json.dumps(content | {"method": "lq"}))
     with pytest.raises(InputError, match="damaged"):
         load(tmp_path)
+
+
+def test_a_fleet_bids_by_what_the_rules_do():
+    problem = service_robot.generate(0)
+    fetching = """
+        wanted_object_at(O, W), robot_at(R, W) -> put_down(R, O)
+        holding(R, O), wanted_object_at(O, W) -> move(R, _, W)
+        wanted(O) -> pick_up(_, O)
+        emptyhand(R), object_at(O, W), wanted(O) -> move(R, _, W)
+        always -> localise(_)
+    """
+    repertoire = Repertoire(policy_of(fetching, problem), tuple(problem.domain.fluents))
+    plan = repertoire.plans(Sort.TABLE, Sort.TABLE)[Role.START]
+    assert [each.skill for each in plan] == ["move", "pick_up", "move", "put_down"]
+    assert repertoire.plans(Sort.TABLE, Sort.PERSON)[Role.START] == ()

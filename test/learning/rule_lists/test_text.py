@@ -127,3 +127,8 @@ def test_a_file_as_it_is_typed_reads_like_a_clean_one(tmp_path):
 def test_a_mistake_gets_its_line_and_cause(text, cause):
     with pytest.raises(InputError, match=f"mine.txt:3: .*{cause}"):
         parse_rules(f"# remark\nalways -> noop\n{text}\n", WORDS, "mine.txt")
+
+
+def test_a_file_without_rules_is_a_mistake():
+    with pytest.raises(InputError, match="no rule here"):
+        parse_rules("# always -> noop\n", WORDS)
