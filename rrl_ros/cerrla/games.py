@@ -30,6 +30,12 @@ class _State(NamedTuple):
     objects: list[Any]
 
 
+def _checked(seen: object) -> Observation:
+    if not isinstance(seen, Observation):
+        raise InputError("an environment's reset and step must return an Observation")
+    return seen
+
+
 class Game(Arena):
     step_limit, is_rddl = 1_000_000, False
 
@@ -58,9 +64,7 @@ class Game(Arena):
         self, table: RuleTable, seed: int, onlooker: Onlooker | None, compares: bool
     ) -> float:
         self._board.arrays.stream[0], total, steps = seed, 0.0, 0
-        seen = self._environment.reset(seed >> 32)
-        if not isinstance(seen, Observation):
-            raise InputError("an environment's reset and step must return an Observation")
+        seen = _checked(self._environment.reset(seed >> 32))
         while not seen.done:
             facts: Iterable[Fact] = chain(
                 seen.facts, zip(self._goal_names, seen.goal, strict=False)
@@ -73,7 +77,7 @@ class Game(Arena):
             if onlooker and seen.actions:
                 option = onlooker(self._moment(table, state, seen.reward))
                 move = move if option is None else seen.actions[option]
-            seen = self._environment.step(move)
+            seen = _checked(self._environment.step(move))
             total, steps = total + seen.reward, steps + 1
             if steps > LONGEST_EPISODE:
                 raise InputError(f"an episode has not ended after {LONGEST_EPISODE:,} steps")

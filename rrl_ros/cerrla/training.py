@@ -12,7 +12,7 @@ from rrl_ros.cerrla.budget import Budget
 from rrl_ros.cerrla.conditions import as_draft, as_rule
 from rrl_ros.cerrla.observer import Observer
 from rrl_ros.cerrla.problems import Problems
-from rrl_ros.cerrla.races import Drafts, play_off
+from rrl_ros.cerrla.races import Champion, Drafts, play_off
 from rrl_ros.cerrla.refinement import OTHERWISE, Refinement
 from rrl_ros.cerrla.search import CrossEntropy
 from rrl_ros.cerrla.settings import Settings
@@ -62,13 +62,14 @@ def train(
         finalists = _search(
             CrossEntropy(observer, settings, random, seeds), budget, settings, arena
         )
+        plain = finalists[:3]
         if settings.refine:
-            finalists = [
-                (*each[: settings.most_rules - 1], OTHERWISE) for each in [*finalists[:3], ()]
-            ]
+            finalists = [(*each[: settings.most_rules - 1], OTHERWISE) for each in [*plain, ()]]
         finalists = [seeds] * bool(seeds) + finalists
         episodes = _QUICK_PLAY_OFF if settings.refine else _PLAY_OFF
         best = play_off(arena, finalists, min(episodes, budget.left // len(finalists)), random)
+        if settings.refine and not (arena.is_rddl or arena.combines):
+            best = _stopping_if_it_pays(arena, best, plain, budget, random)
         if settings.refine:
             best = Refinement(observer, best, budget, settings.most_rules, random).run()
     budget.note(is_last=True)
@@ -76,6 +77,17 @@ def train(
     vocabulary = _without_idle_constants(arena, rules)
     listed = parse_rules(file_text(rules, vocabulary), vocabulary)
     return Trained(Policy.of_rules(vocabulary, listed), listed.rules, budget.curve, observer)
+
+
+def _stopping_if_it_pays(
+    arena: Arena, best: Drafts, plain: list[Drafts], budget: Budget, random: np.random.Generator
+) -> Drafts:
+    """In a game, to propose nothing is a move too, and a list that ends in `any` never makes it."""
+    champion = Champion(arena, best, random)
+    champion.renew(episodes := min(2 * _QUICK_PLAY_OFF, budget.left // 10))
+    for each in plain if episodes else ():
+        champion.confirm(each)
+    return champion.drafts
 
 
 def _without_idle_constants(arena: Arena, rules: list[Rule]) -> Vocabulary:

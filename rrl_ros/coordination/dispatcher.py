@@ -145,7 +145,7 @@ class Dispatcher:
         failures = [why for (_, failed), why in self._failed.items() if failed == task]
         silent = [f"{robot} has not bid" for robot in self.queues if robot not in self._bids]
         if silent and reason.startswith(("no skill", "unreachable")):
-            reason += ", of those that bid"
+            reason = "too few robots that can do it have bid"
         is_misleading = failures and not reason.startswith("too late")  # they have the skills
         return "; ".join([*(dict.fromkeys(failures) if is_misleading else [reason]), *silent])
 

@@ -1,12 +1,15 @@
 from pathlib import Path
+from random import Random
 
 import pytest
 from support import rrl, rrl_json
 
+from rrl_ros.cerrla.environment import Observation
 from rrl_ros.cerrla.games import Game, evaluate
 from rrl_ros.cerrla.settings import Settings, read_settings
 from rrl_ros.cerrla.training import arena_of, train
 from rrl_ros.domains import blocks_world
+from rrl_ros.errors import InputError
 from rrl_ros.learning import evaluation
 from rrl_ros.learning.rule_lists.reading import parse_rules
 from rrl_ros.logic.literals import UNBOUNDED
@@ -70,3 +73,38 @@ def test_the_commands_train_edit_and_evaluate(tmp_path):
     done = rrl("explain", tmp_path)
     assert done.returncode == 2
     assert f"{rules}:2: there is no predicate 'flor'; did you mean 'floor'?" in done.stderr
+
+
+class Basket:
+    """Each ripe fruit pays and any other costs. To pick none ends the episode."""
+
+    predicates, actions = {"ripe": 1}, {"pick": 1}
+
+    def reset(self, seed):
+        random = Random(seed)
+        self.is_ripe = {name: random.random() < 0.6 for name in "abcd"}
+        return self.seen(0)
+
+    def seen(self, reward):
+        facts = [("ripe", name) for name, is_ripe in self.is_ripe.items() if is_ripe]
+        return Observation(
+            facts, [("pick", e) for e in self.is_ripe], reward, done=not self.is_ripe
+        )
+
+    def step(self, action):
+        if action is None:
+            return Observation([], [], 0, done=True)
+        return self.seen(1 if self.is_ripe.pop(action[1]) else -1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_learns_to_stop_where_that_pays(seed):
+    policy = train(Game(Basket()), Settings(episodes=2000), seed=seed).policy
+    assert policy.rule_list.text.endswith("\n\nripe(X) -> pick(X)\n")
+
+
+def test_a_step_must_give_an_observation():
+    basket = Basket()
+    basket.step = lambda action: ([], 0, True, {})
+    with pytest.raises(InputError, match="must return an Observation"):
+        train(Game(basket))

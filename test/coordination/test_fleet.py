@@ -142,7 +142,10 @@ def test_a_silent_robot_is_not_said_to_lack_a_skill(rehearse):
     run = rehearse(robots={"red": [0, 0], "blue": {"at": [0, 5], "can": ["move"]}})
     run.robots["red"].is_on = False
     run.serve(5)
-    assert "of those that bid; red has not bid" in run.dispatcher.reasons["request-1", "mug"]
+    assert (
+        "too few robots that can do it have bid; red has not bid"
+        in run.dispatcher.reasons["request-1", "mug"]
+    )
 
 
 def test_a_robot_whose_wheels_stall_loses_its_goal(rehearse):

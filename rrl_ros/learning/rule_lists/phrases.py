@@ -16,6 +16,12 @@ from rrl_ros.logic.wording import literal_text
 _WORDS = re.compile(r"\$\d|[\w-]+|[<>!]=|\S")
 _THRESHOLD = re.compile(r"(?<=[<=]) ?(\d{1,6})$")
 _WANTED = "wanted:"
+_SLIPS = {
+    ("or", "|"): "for alternatives, write a rule each",
+    ("and", "^", "&"): "conditions have commas between them",
+    ("~", "!"): "write 'not' to deny a condition",
+}
+"""Habits from RDDL. The phrase that is spelt most alike would mean something else."""
 
 
 class Phrases:
@@ -57,12 +63,17 @@ class Phrases:
         raise InputError(f"cannot make sense of '{text}'{self._hint(key, sort, names)}")
 
     def _hint(self, key: str, sort: Sort, names: list[str]) -> str:
+        words = key.split()
+        for slips, advice in _SLIPS.items():
+            if not {*slips}.isdisjoint(words):
+                return f"; {advice}"
         own = {text: each for (its, text), each in self._known.items() if its == sort}
         for closest in get_close_matches(key, own, n=1, cutoff=0.7):
             return f"; did you mean '{literal_text(own[closest], lambda t: names[int(t)])}'?"
-        return (
-            "; conditions have commas between them, and variables that a fact or the action names"
-        )
+        for stray in (each for each in words if re.fullmatch(r"[A-Z][a-z]*\d*", each)):
+            if stray not in self.predicates:
+                return f"; {stray} is in neither the action nor a fact"
+        return "; conditions have commas between them"
 
     def with_value(self, fluent: str, sign: str, value: str) -> str:
         """The predicate for an enum fluent's value."""

@@ -22,7 +22,8 @@ from rrl_ros.logic.matcher import LONGEST_PLAN
 
 RULE_LIMIT = 1000
 VARIABLES_IN_A_RULE = 16
-_AS_TYPED = str.maketrans({"→": "->", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "?": ANYTHING})
+_AS_TYPED = str.maketrans({"→": "->", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-"})
+_MARKED = re.compile(r"\?(\w*)")
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ATOM = r"(?P<name>[^\W\d][\w-]*) ?(?:\((?P<terms>[^()]*)\))?"
 _ACTION = re.compile(rf"{_ATOM}(?: ?= ?(?P<amount>-?\d+))?")
@@ -47,7 +48,7 @@ def parse_rules(text: str, vocabulary: Vocabulary, file: Path | str = "rules") -
             try:
                 if len(rules) == RULE_LIMIT:
                     raise InputError(f"more than the limit of {RULE_LIMIT:,} rules")
-                rules.append(_RuleReader(vocabulary, phrases).read(code.translate(_AS_TYPED)))
+                rules.append(_RuleReader(vocabulary, phrases).read(_as_meant(code)))
             except InputError as error:
                 raise InputError(error.cause, sources[-1]) from None
     if not rules:
@@ -55,6 +56,12 @@ def parse_rules(text: str, vocabulary: Vocabulary, file: Path | str = "rules") -
             "there is no rule here; to do nothing, write: always -> noop", Location(file)
         )
     return RuleList(text, tuple(rules), tuple(sources))
+
+
+def _as_meant(code: str) -> str:
+    """As in RDDL and the thesis, `?x` is a variable. A lone `?` is any object."""
+    code = code.translate(_AS_TYPED)
+    return _MARKED.sub(lambda each: each[1][:1].upper() + each[1][1:] or ANYTHING, code)
 
 
 def _split(text: str) -> list[str]:

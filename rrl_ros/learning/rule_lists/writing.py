@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import count
-from math import inf
+from math import inf, nextafter
 
 from rrl_ros.learning.rule_lists.rules import ANY_ACTION, THING, Rule, goal_name, typed_terms
 from rrl_ros.learning.vocabulary import Vocabulary
@@ -13,8 +13,9 @@ from rrl_ros.logic.wording import literal_text
 
 _LETTERS = "XYZUVW"
 _HOW_TO_READ = """\
-The first rule that holds for a legal action decides. Names with a capital are variables, _ is
-any object, and G0, G1... are the objects of the goal."""
+The first rule that holds for a legal action decides. In RDDL, an action that would change nothing
+is passed over. Names with a capital are variables, _ is any object, and G0, G1... are the objects
+of the goal."""
 
 
 def file_text(rules: Iterable[Rule], vocabulary: Vocabulary) -> str:
@@ -80,10 +81,17 @@ def condition_text(literal: Literal, name_of: Callable[[Term], str]) -> str:
     amount, (low, high) = literal_text(Literal(predicate, literal.terms), name_of), literal.bounds
     if low == high:
         return f"{amount}{relation}{_number(low)}"
+    (least, or_least), (most, or_most) = _bound(low, -inf), _bound(high, inf)
     if high == inf:
-        return "not " * literal.negated + f"{amount} >= {_number(low)}"
-    floor = f"{_number(low)} <= " * (low > -inf)
-    return "not " * literal.negated + f"{floor}{amount} <= {_number(high)}"
+        return "not " * literal.negated + f"{amount} >{or_least} {least}"
+    floor = f"{least} <{or_least} " * (low > -inf)
+    return "not " * literal.negated + f"{floor}{amount} <{or_most} {most}"
+
+
+def _bound(value: float, outwards: float) -> tuple[str, str]:
+    """With "=" if it is included. A strict bound is stored as the next number."""
+    own, outside = _number(value), _number(nextafter(value, outwards))
+    return (outside, "") if len(outside) + 3 < len(own) else (own, "=")
 
 
 def _number(value: float) -> str:

@@ -56,6 +56,7 @@ def rule(text):
         "Pot != G1 -> take(_, Pot)",
         "Pot != Pot2 -> swap(Pot, Pot2)",
         "-1.5 <= level(Pot) <= 3, not level(Pot2) >= 1e-07 -> swap(Pot, Pot2)",
+        "0 < level(Pot) < 2.5, level(Pot2) > 3 -> swap(Pot, Pot2)",
         "level(Pot) != 2 -> take(_, Pot)",
         "flame(Pot) != @high, Heat = @high -> turn(Pot, Heat)",
         "total[on-top(_, Pot)] >= 7 -> take(_, Pot)",
@@ -111,6 +112,10 @@ def test_a_file_as_it_is_typed_reads_like_a_clean_one(tmp_path):
         ("not has(C, Q), not on-top(Q, P) -> take(C, P)", "only after 'not'"),
         ("has(C, P -> take(C, P)", "brackets"),
         ("has(C, P) on-top(P, _) -> take(C, P)", "cannot make sense"),
+        ("has(C, P) or wanted(P) -> take(C, P)", "write a rule each"),
+        ("has(C, P) and wanted(P) -> take(C, P)", "commas between them"),
+        ("~wanted(P) -> take(_, P)", "write 'not'"),
+        ("wanted(Pot) -> take(_, Pto)", "Pot is in neither the action nor a fact"),
         ("has(C, P),, -> take(C, P)", "comma"),
         ("SECRET(P) -> take(_, P)", "hidden"),
         ("level(P) -> take(_, P)", "is a number"),
@@ -127,6 +132,12 @@ def test_a_file_as_it_is_typed_reads_like_a_clean_one(tmp_path):
 def test_a_mistake_gets_its_line_and_cause(text, cause):
     with pytest.raises(InputError, match=f"mine.txt:3: .*{cause}"):
         parse_rules(f"# remark\nalways -> noop\n{text}\n", WORDS, "mine.txt")
+
+
+def test_variables_may_be_written_as_in_rddl():
+    assert rule("has(?cook, ?), wanted(?P) → take(?cook, ?P)") == rule(
+        "has(C, _), wanted(P) -> take(C, P)"
+    )
 
 
 def test_a_file_without_rules_is_a_mistake():
