@@ -4,12 +4,15 @@ from math import inf
 
 import numpy as np
 import pytest
+from support import bundled_problem
 
-from rrl_ros.cerrla.conditions import as_draft, as_rule, split
+from rrl_ros.cerrla.conditions import Draft, as_draft, as_rule, split
 from rrl_ros.cerrla.games import Game
 from rrl_ros.cerrla.observer import Observer
 from rrl_ros.cerrla.settings import Settings
+from rrl_ros.cerrla.training import arena_of
 from rrl_ros.learning.rule_lists.reading import parse_rules
+from rrl_ros.learning.rule_lists.writing import rule_text
 from rrl_ros.logic.literals import Literal
 from worlds import Still, blocks
 
@@ -85,6 +88,21 @@ def test_specialisations_add_a_condition_or_put_in_a_goal_object(on):
     assert not {as_rule(draft(each, on)) for each in ("clear(X)", "floor(X)", "on(_, Y)")} & found
     unsimplified = observed(blocks("On"), simplify=False).actions["move"]
     assert len(unsimplified.specialisations(draft("always", on), 100)) > len(found)
+
+
+@pytest.mark.parametrize("name", ["recon/rc3", "robot_inspection/ri1", "service_robot/sr1"])
+def test_every_condition_that_may_be_learned_can_be_read_back(name):
+    settings = Settings(links=1)
+    arena = arena_of([bundled_problem(name)], (), settings)
+    (observer := Observer(arena, settings, np.random.default_rng(0))).look_around(5)
+    texts = [
+        rule_text(as_rule(Draft(action, frozenset({each}))), arena.vocabulary)
+        for action, known in observer.actions.items()
+        for each in known.conditions
+    ][:1000]
+    assert len(texts) > 20
+    rules = parse_rules("\n".join(texts), arena.vocabulary).rules
+    assert [len(rule_text(each, arena.vocabulary)) for each in rules] == [*map(len, texts)]
 
 
 def test_a_range_splits_into_three_or_five():

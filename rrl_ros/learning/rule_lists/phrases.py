@@ -1,21 +1,21 @@
 """Looks up what a rule says in words, so that the wording of concepts is also their syntax."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import count, product
 
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.learning.rule_lists.derived import derived_relations
-from rrl_ros.learning.rule_lists.rules import signature_of
+from rrl_ros.learning.rule_lists.rules import WANTED, typed_terms
+from rrl_ros.learning.rule_lists.writing import condition_text
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.concepts import Concept, Op, Sort
-from rrl_ros.logic.literals import Literal
-from rrl_ros.logic.wording import literal_text
+from rrl_ros.logic.literals import ANYTHING, Literal, Term
 
 _WORDS = re.compile(r"\$\d|[\w-]+|[<>!]=|\S")
 _THRESHOLD = re.compile(r"(?<=[<=]) ?(\d{1,6})$")
-_WANTED = "wanted:"
 _SLIPS = {
     ("or", "|"): "for alternatives, write a rule each",
     ("and", "^", "&"): "conditions have commas between them",
@@ -28,25 +28,25 @@ class Phrases:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._wanted = {
-            sort: name for name, sort in vocabulary.predicates.items() if name.startswith(_WANTED)
+            sort: name for name, sort in vocabulary.predicates.items() if name.startswith(WANTED)
         }
         self.predicates = [name for name in vocabulary.predicates if not {*name} & {":", "="}]
         self.predicates += ["wanted"] * bool(self._wanted)
 
     @cached_property
     def _known(self) -> dict[tuple[Sort, str], Literal]:
-        literals = [
-            *(Literal(name, tuple(range(len(sort)))) for sort, name in self._wanted.items()),
-            *(
-                Literal(each, tuple(range(len(each.sort))))
-                for each in derived_relations(self._vocabulary)
-            ),
-        ]
-        return {
-            (signature_of(each, self._vocabulary), _key(_text(each))): each
-            for literal in literals
-            for each in (literal, literal.opposite)
-        }
+        derived = derived_relations(self._vocabulary)
+        literals = [Literal(each, tuple(range(len(each.sort)))) for each in derived]
+        for sort, name in self._wanted.items():
+            for are_named in product((True, False), repeat=len(sort)):
+                places = count()
+                terms = (next(places) if each else ANYTHING for each in are_named)
+                literals.append(Literal(name, tuple(terms)))
+        known: dict[tuple[Sort, str], Literal] = {}
+        for literal in literals:
+            named = tuple(type_ for _, type_ in typed_terms(literal, self._vocabulary))
+            known |= {(named, _key(_text(each))): each for each in (literal, literal.opposite)}
+        return known
 
     def literal(self, text: str, types: Mapping[str, str]) -> Literal:
         """`types` are those of the rule's variables."""
@@ -57,9 +57,10 @@ class Phrases:
             if literal := self._known.get((sort, plain)):
                 literal = literal.opposite if is_denied else literal
                 if isinstance(concept := literal.predicate, Concept):
-                    count = _THRESHOLD.search(text) if concept.op != Op.LESS else None
-                    concept = concept._replace(threshold=float(count[1]) if count else 0.0)
-                return literal._replace(predicate=concept, terms=tuple(names))
+                    least = _THRESHOLD.search(text) if concept.op != Op.LESS else None
+                    concept = concept._replace(threshold=float(least[1]) if least else 0.0)
+                terms = tuple(map(_namer(names), literal.terms))
+                return literal._replace(predicate=concept, terms=terms)
         raise InputError(f"cannot make sense of '{text}'{self._hint(key, sort, names)}")
 
     def _hint(self, key: str, sort: Sort, names: list[str]) -> str:
@@ -69,11 +70,16 @@ class Phrases:
                 return f"; {advice}"
         own = {text: each for (its, text), each in self._known.items() if its == sort}
         for closest in get_close_matches(key, own, n=1, cutoff=0.7):
-            return f"; did you mean '{literal_text(own[closest], lambda t: names[int(t)])}'?"
+            return f"; did you mean '{condition_text(own[closest], _namer(names))}'?"
         for stray in (each for each in words if re.fullmatch(r"[A-Z][a-z]*\d*", each)):
             if stray not in self.predicates:
                 return f"; {stray} is in neither the action nor a fact"
         return "; conditions have commas between them"
+
+    def wanted(self, arity: int) -> str:
+        """The predicate that `wanted` must be with so many arguments, if only one has."""
+        names = [name for sort, name in self._wanted.items() if len(sort) == arity]
+        return names[0] if len(names) == 1 else ""
 
     def with_value(self, fluent: str, sign: str, value: str) -> str:
         """The predicate for an enum fluent's value."""
@@ -87,7 +93,11 @@ class Phrases:
 
 
 def _text(literal: Literal) -> str:
-    return literal_text(literal, lambda place: f"${place}")
+    return condition_text(literal, _namer(["$0", "$1"]))
+
+
+def _namer(names: list[str]) -> Callable[[Term], str]:
+    return lambda term: names[term] if isinstance(term, int) else term
 
 
 def _key(text: str) -> str:

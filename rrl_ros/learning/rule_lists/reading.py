@@ -155,7 +155,9 @@ class _RuleReader:
         if name not in known:
             raise InputError(f"there is no predicate '{name}'{did_you_mean(name, known)}")
         if name == "wanted" and name not in self._vocabulary.predicates:
-            return False
+            terms = found["terms"] or ""
+            if "any " in terms or not (name := self._phrases.wanted(len(_split(terms)))):
+                return False
         bounds, is_number = UNBOUNDED, name in self._vocabulary.numeric
         if value.startswith("@"):
             name = self._phrases.with_value(name, found["sign"], value)

@@ -12,6 +12,7 @@ ANY_ACTION = "(any action)"
 """The shared block. Its rules propose every legal action but doing nothing."""
 THING = "thing"
 """The one type of an environment written in Python."""
+WANTED = "wanted:"
 GOAL = "goal:"
 """`goal:n` holds for the nth object of an open goal, which a rule calls Gn."""
 

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from math import inf, nextafter
 
-from rrl_ros.learning.rule_lists.rules import ANY_ACTION, THING, Rule, goal_name, typed_terms
+from rrl_ros.learning.rule_lists.rules import (
+    ANY_ACTION,
+    THING,
+    WANTED,
+    Rule,
+    goal_name,
+    typed_terms,
+)
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.logic.literals import ANYTHING, UNBOUNDED, Conjunction, Literal, Term
 from rrl_ros.logic.matcher import plan
@@ -76,6 +83,9 @@ def condition_text(literal: Literal, name_of: Callable[[Term], str]) -> str:
     if isinstance(predicate, str) and (predicate.startswith(("same:", "is:")) or "=" in predicate):
         plain = literal_text(literal._replace(negated=False), name_of)
         return relation.join(each.strip() for each in plain.split("="))
+    if str(predicate).startswith(WANTED) and {*literal.terms} == {ANYTHING}:
+        sort = str(predicate).removeprefix(WANTED).replace(",", ", ")
+        return "not " * literal.negated + f"wanted(any {sort})"  # `_` would not say of which type
     if literal.bounds == UNBOUNDED:
         return literal_text(literal, name_of)
     amount, (low, high) = literal_text(Literal(predicate, literal.terms), name_of), literal.bounds

@@ -50,6 +50,7 @@ def rule(text):
     [
         "always -> any",
         "always -> noop",
+        "not wanted(any pot) -> noop",
         "wanted_has(Cook, Pot) -> take(Cook, Pot)",
         "on-top(Pot, Pot2), wanted(Pot2), not has(_, Pot) -> take(_, Pot)",
         "on-top(Pot, G1) -> take(G0, Pot)",
