@@ -78,10 +78,6 @@ def defaults() -> None:
     in_blocks("On, --episodes 2500", "On", Settings(episodes=2500), with_100="On(100)")
 
 
-def unlimited() -> None:
-    in_blocks("On, until it stops", "On", Settings())
-
-
 def variants() -> None:
     """These may never converge, so they get the episodes that the thesis's last one got."""
     limited = THESIS.model_copy(update={"episodes": 20_000})
@@ -161,9 +157,7 @@ def pacman() -> None:
     over_seeds("Ms. Pac-Man", job)
 
 
-STUDIES = {
-    e.__name__: e for e in (thesis, defaults, unlimited, variants, rddl_blocks, service, pacman)
-}
+STUDIES = {e.__name__: e for e in (thesis, defaults, variants, rddl_blocks, service, pacman)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("study", choices=STUDIES)
 parser.add_argument("--seeds", type=int, default=10)

@@ -68,12 +68,12 @@ class Phrases:
         for slips, advice in _SLIPS.items():
             if not {*slips}.isdisjoint(words):
                 return f"; {advice}"
-        own = {text: each for (its, text), each in self._known.items() if its == sort}
-        for closest in get_close_matches(key, own, n=1, cutoff=0.7):
-            return f"; did you mean '{condition_text(own[closest], _namer(names))}'?"
         for stray in (each for each in words if re.fullmatch(r"[A-Z][a-z]*\d*", each)):
             if stray not in self.predicates:
                 return f"; {stray} is in neither the action nor a fact"
+        own = {text: each for (its, text), each in self._known.items() if its == sort}
+        for closest in get_close_matches(key, own, n=1, cutoff=0.7):
+            return f"; did you mean '{condition_text(own[closest], _namer(names))}'?"
         return "; conditions have commas between them"
 
     def wanted(self, arity: int) -> str:
