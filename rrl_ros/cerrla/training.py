@@ -68,7 +68,7 @@ def train(
         finalists = [seeds] * bool(seeds) + finalists
         episodes = _QUICK_PLAY_OFF if settings.refine else _PLAY_OFF
         best = play_off(arena, finalists, min(episodes, budget.left // len(finalists)), random)
-        if settings.refine and not (arena.is_rddl or arena.combines):
+        if best == (OTHERWISE,) and not (arena.is_rddl or arena.combines):
             best = _stopping_if_it_pays(arena, best, plain, budget, random)
         if settings.refine:
             best = Refinement(observer, best, budget, settings.most_rules, random).run()
@@ -82,11 +82,13 @@ def train(
 def _stopping_if_it_pays(
     arena: Arena, best: Drafts, plain: list[Drafts], budget: Budget, random: np.random.Generator
 ) -> Drafts:
-    """In a game, to propose nothing is a move too, and a list that ends in `any` never makes it."""
+    """If no rule improves on `any`, that may be why: in a game, to propose nothing is a move too,
+    and a list that ends in `any` never makes it.
+    """
     champion = Champion(arena, best, random)
-    champion.renew(episodes := min(2 * _QUICK_PLAY_OFF, budget.left // 10))
+    champion.renew(episodes := min(4 * _QUICK_PLAY_OFF, budget.left // 10))
     for each in plain if episodes else ():
-        champion.confirm(each)
+        champion.challenge(each)
     return champion.drafts
 
 

@@ -1,5 +1,6 @@
 """Shares a working fleet's goals anew, from one round of bids."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
@@ -75,7 +76,9 @@ def clear(
     awaited = {task_of(each) for whole, part in rest if part != whole for each in part}
     for robot, own in zip(bids, rounds_of(rota), strict=True):
         kept[robot] += sorted((tasks[each] for each in own), key=lambda each: each not in awaited)
-    _occupy_the_idle(strict, [kept[robot] for robot in bids], _singles(strict, tasks))
+    singles, apart = _singles(strict, tasks), _apart(tender.lots)
+    spare = {task: column for task, column in singles.items() if task in apart}
+    _occupy_the_idle(strict, [kept[robot] for robot in bids], spare)
     return Clearing(kept, {t: why for t, why in reasons.items() if rota.owners[numbers[t]] < 0})
 
 
@@ -109,6 +112,13 @@ def _singles(market: Market, tasks: list[Task]) -> dict[Task, int]:
     """The columns of those that are no part of a joint goal."""
     is_single = (np.diff(market.firsts) == 1)[market.lots]
     return {task: column for column, task in enumerate(tasks) if is_single[column]}
+
+
+def _apart(lots: list[Lot]) -> set[Task]:
+    """Those that share no place with a goal that has a deadline, and so hold none up there."""
+    goals = [*chain(*lots)]
+    timed = Counter(place for e in goals if e.closes < np.inf for place in {e.source, e.to})
+    return {task_of(e) for e in goals if max(timed[e.source], timed[e.to]) <= (e.closes < np.inf)}
 
 
 def _occupy_the_idle(market: Market, queues: list[list[Task]], singles: dict[Task, int]) -> None:

@@ -138,6 +138,15 @@ def test_even_a_slow_robot_does_not_idle_while_a_goal_waits(rehearse):
     assert who_did(run, "pick_up") == ["red", "red"]
 
 
+def test_an_idle_robot_keeps_off_a_table_that_a_deadline_needs(rehearse):
+    run = rehearse(
+        robots={"red": [0, 0], "blue": {"at": [0, 25], "speed": 0.1}},
+        requests=[{"bring": "mug", "to": "shelf", "within": 200}, {"bring": "pen", "to": "shelf"}],
+    )
+    run.serve(5)
+    assert [len(each) for each in run.dispatcher.queues.values()] == [2, 0]
+
+
 def test_a_silent_robot_is_not_said_to_lack_a_skill(rehearse):
     run = rehearse(robots={"red": [0, 0], "blue": {"at": [0, 5], "can": ["move"]}})
     run.robots["red"].is_on = False

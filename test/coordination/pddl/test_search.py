@@ -92,6 +92,6 @@ def test_the_server_ends_when_the_command_is_killed(tmp_path, policy_folder):
 
 
 def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "find_spec", lambda name: None)
+    monkeypatch.setattr("rrl_ros.installation.needs.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install \"\.\[pddl\]\""):
         search.Search(setting_for(tmp_path), Feedback())
