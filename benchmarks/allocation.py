@@ -88,7 +88,8 @@ def size() -> None:
         print(
             f"load {load_}: {served} of {len(fleet.items)} in {time.perf_counter() - began:.1f} s"
         )
-        print(f"  one more: at most {max(one_more(fleet)):.3f} s")
+        median, most = np.percentile(one_more(fleet), (50, 100))
+        print(f"  one more: {median:.3f} s, and at most {most:.3f}")
 
 
 def one_more(fleet: Fleet) -> list[float]:
