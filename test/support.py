@@ -32,6 +32,12 @@ def rrl_json(*arguments, status=0):
     return json.loads(done.stdout)
 
 
+def domain_option(run):
+    """What joins a run, from what that prints as it starts."""
+    started = next(line for line in run.stderr if "ROS_DOMAIN_ID" in line)
+    return "--domain", started.rpartition("=")[2].strip(".\n")
+
+
 def problem_of(text):
     document = parse(text, "test.rddl")
     return problem_from(document, document)

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from homes import write_scenario
 from pages import data_of
-from support import RRL, needs_gazebo, needs_ros, rrl, rrl_json, wait_until
+from support import RRL, domain_option, needs_gazebo, needs_ros, rrl, rrl_json, wait_until
 
 from rrl_ros.files import bundled
 
@@ -28,8 +28,7 @@ def test_killing_a_robot_and_the_module_loses_no_request():
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
         try:
-            started = next(line for line in run.stderr if "ROS_DOMAIN_ID" in line)
-            own = "--domain", started.rpartition("=")[2].strip(".\n")
+            own = domain_option(run)
             assert any("multi_agent was killed" in line for line in run.stderr)
             more = rrl_json("request", "pen", "stores", "--wait", *own)
             wait_until(lambda: len(rrl_json("status", *own)["ended"]) == 4)

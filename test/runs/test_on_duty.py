@@ -6,7 +6,7 @@ import subprocess
 from itertools import islice
 
 from pages import data_of
-from support import RRL, needs_ros, rrl, rrl_json
+from support import RRL, domain_option, needs_ros, rrl, rrl_json
 
 from rrl_ros.files import bundled
 
@@ -22,8 +22,7 @@ def test_requests_come_and_go_while_the_robot_works(tmp_path, policy_folder):
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
         try:
-            started = next(line for line in run.stderr if "ROS_DOMAIN_ID" in line)
-            own = "--domain", started.rpartition("=")[2].strip(".\n")
+            own = domain_option(run)
             deliveries = (line for line in run.stderr if "put down" in line or "give" in line)
             assert len([*islice(deliveries, 2)]) == 2
             again = rrl_json("request", "mug", "sideboard", "--wait", "--within", 200, *own)
