@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import UserProvidedCacheLocator
 from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
@@ -36,15 +37,31 @@ def source_digest(module: str) -> str:
     return hashlib.sha256("".join([text, *map(source_digest, imported)]).encode()).hexdigest()[:16]
 
 
+class _ByDigest(UserProvidedCacheLocator):
+    """Numba's own cache goes by a file's path, so each installation would compile anew. It also
+    misses a change to a callee in another file, and would run stale code.
+    """
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._folder = cache_folder().absolute() / "kernels" / source_digest(function.__module__)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_ByDigest":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile once, to disk. A kernel allocates nothing, which spares it reference counting."""
-    # Numba's own cache misses a change to a callee in another file, and would run stale code.
-    users_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder() / "kernels" / source_digest(function.__module__))
+    users_choice = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_ByDigest.__name__}"
     try:
         return cast(_Function, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = users_choice
+        numba.config.CACHE_LOCATOR_CLASSES = users_choice
 
 
 def inlined(function: _Function) -> _Function:

@@ -116,9 +116,8 @@ class SingleAgent:
 
 def work(node: Node, arguments: Namespace) -> None:
     site, (search, deadline_search) = load_site(arguments.folder), searches(arguments.search_time)
-    policy, memory = load(arguments.policy), arguments.memory or arguments.folder / "learned"
     executive = Executive(
-        site, policy, arguments.seed, search, memory,
+        site, load(arguments.policy), arguments.seed, search, arguments.memory,
         deadline_search=deadline_search, in_fleet=bool(arguments.in_fleet),
     )  # fmt: skip
     if arguments.deadlines:

@@ -37,7 +37,6 @@ class Diagram(NamedTuple):
     """Each node's paths, relative to its level's; during a search, its best score."""
     chances: Floats
     """The share of a node's paths that take its action."""
-    log_count: Floats
     states: Floats
     """The carried values of the nodes of this level and the next."""
     table: Ints
@@ -54,7 +53,6 @@ def new_diagram(plan: JointPlan) -> Diagram:
         children=np.zeros((size, 2), np.int32),
         weights=np.zeros(size),
         chances=np.zeros(size),
-        log_count=np.zeros(1),
         states=np.zeros((2, WIDTH_LIMIT + 1, carries)),
         table=np.zeros(2 * WIDTH_LIMIT, np.int32),
     )
@@ -155,7 +153,7 @@ def _merge(diagram: Diagram, level: int, room: int) -> int:
 def weigh(diagram: Diagram, odds: Floats) -> int:
     """Make a set as likely as the product of its actions' odds; with none given, all alike."""
     layers, weights, last = diagram.layers, diagram.weights, len(diagram.plan.actions)
-    weights[_DEAD], diagram.log_count[0] = 0.0, 0.0
+    weights[_DEAD] = 0.0
     for node in range(layers[last], layers[last + 1]):
         weights[node] = 1.0
     for level in range(last - 1, -1, -1):
@@ -167,7 +165,6 @@ def weigh(diagram: Diagram, odds: Floats) -> int:
             largest = max(largest, weights[node])
         if not largest:
             return Status.EMPTY.value
-        diagram.log_count[0] += np.log(largest)
         for node in range(layers[level], layers[level + 1]):
             weights[node] /= largest
     return Status.READY.value

@@ -10,9 +10,9 @@ from rrl_ros.kernels import Floats, Ints, Words, random_stream
 from rrl_ros.rddl.batch import Batch, new_batch
 from rrl_ros.rddl.compiler import Probe, compile_problem
 from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Counter, legal_actions, set_state, step
-from rrl_ros.rddl.joint_actions import Diagram, Status, best, new_diagram
+from rrl_ros.rddl.joint_actions import Diagram, new_diagram
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.rddl.random_actions import is_joint, random_action, refresh_for_state
+from rrl_ros.rddl.random_actions import is_joint, random_action
 from rrl_ros.rddl.syntax import Expr
 from rrl_ros.rddl.undefined import undefined_error
 
@@ -75,35 +75,12 @@ class Simulator:
     def random_action(self, stream: Words | None = None) -> Ints:
         """Uniform over the legal sets. With a `stream`, the world's own luck is left alone."""
         engine = self.engine if stream is None else self.engine._replace(stream=stream)
-        return self._listed(random_action(engine, self.diagram, self.found))
-
-    def best_action(self, scores: Floats) -> Ints:
-        """The legal set with the highest sum of scores. Doing nothing scores 0."""
-        scores = np.where(np.arange(self.action_count) == NOOP, 0.0, scores)
-        if self.takes_sets:
-            return self._listed(best(self.diagram, scores, self.found) if self._has_sets() else 0)
-        self.found[0] = max(self.legal_actions(), key=scores.__getitem__, default=NOOP)
-        return self._listed(1)
-
-    def count_actions(self) -> float:
-        """How many sets of actions are legal."""
-        if self.takes_sets:
-            return float(np.rint(np.exp(self.diagram.log_count[0]))) if self._has_sets() else 0
-        return len(self.legal_actions())
+        drawn = self.found[: random_action(engine, self.diagram, self.found)]
+        return drawn[drawn != NOOP]
 
     @property
     def takes_sets(self) -> bool:
         return self.engine.concurrency > 1 and is_joint(self.diagram)
-
-    def _listed(self, count: int) -> Ints:
-        return self.found[:count][self.found[:count] != NOOP]
-
-    def _has_sets(self) -> bool:
-        status = refresh_for_state(self.engine, self.diagram)
-        if status == Status.TOO_WIDE:
-            cause = "the constraints between actions are too entangled to count or search"
-            raise InputError(cause, self.problem.instance.at)
-        return status == Status.READY
 
     def count(self, counter: Counter) -> int:
         return int(self.engine.counters[counter])

@@ -10,7 +10,8 @@ from scipy.spatial.distance import cdist
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.floor import WALL_HEIGHT, Floor
 from rrl_ros.robot.geometry import Box, Pose
-from rrl_ros.robot.kinematics import grasp_at, link_frames, solve
+from rrl_ros.robot.inverse_kinematics import solve
+from rrl_ros.robot.kinematics import grasp_at, link_frames
 from rrl_ros.robot.tiago import BASE_HEIGHT, BASE_RADIUS, HOME, ITEM_SIZE, LOWER, REACH, UPPER
 
 TUCKED = HOME[REACH]
@@ -55,7 +56,7 @@ class Workspace:
 
     def __init__(self, floor: Floor, boxes: Sequence[Box], base: Pose) -> None:
         self._floor, self._base = floor, base
-        self._boxes = [box for box in boxes if box.distance(base[:2]) < 1.2]
+        self._boxes = [box for box in boxes if box.is_within(1.2, base)]
         self._random = np.random.default_rng(0)
 
     def clearance(self, postures: Floats) -> Floats:

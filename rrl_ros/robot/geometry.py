@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rrl_ros.kernels import Floats
+from rrl_ros.kernels import Floats, kernel
 
 
 def wrap(angle: float) -> float:
@@ -60,12 +60,15 @@ class Box(NamedTuple):
 
     def distance(self, points: ArrayLike) -> Floats:
         """Negative inside. Points without a height are measured to the footprint."""
-        local = self.pose.inverse().carry(points)
-        beyond = np.abs(local)
-        beyond[..., :2] -= (self.length / 2, self.width / 2)
-        beyond[..., 2:] = local[..., 2:] - self.height
-        outside = np.sqrt(np.square(np.maximum(beyond, 0)).sum(axis=-1))
-        return outside + np.minimum(beyond.max(axis=-1), 0)
+        points = np.array(points, float, order="C")
+        distances = np.empty(points.shape[:-1])
+        figures = np.array((*self.pose, *self[1:]), float)
+        _measure(figures, points.reshape(-1, points.shape[-1]), distances.reshape(-1))
+        return distances[()]
+
+    def is_within(self, reach: float, of: Pose) -> bool:
+        is_possible = self.pose.distance(of) < reach + self.radius
+        return is_possible and bool(self.distance(of[:2]) < reach)
 
     @property
     def radius(self) -> float:
@@ -82,6 +85,18 @@ class Box(NamedTuple):
             for side in (self.length, self.width)
         )
         return self.pose.carry(np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2))
+
+
+@kernel
+def _measure(box: Floats, points: Floats, distances: Floats) -> None:
+    x, y, yaw, length, width, height = box
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    for row in range(len(points)):
+        dx, dy = points[row, 0] - x, points[row, 1] - y
+        along, across = abs(cos * dx + sin * dy) - length / 2, abs(cos * dy - sin * dx) - width / 2
+        above = points[row, 2] - height if points.shape[1] > 2 else -math.inf
+        outside = math.sqrt(max(along, 0.0) ** 2 + max(across, 0.0) ** 2 + max(above, 0.0) ** 2)
+        distances[row] = outside + min(max(along, across, above), 0.0)
 
 
 class Sort(IntEnum):

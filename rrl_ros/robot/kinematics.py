@@ -1,31 +1,23 @@
-"""Forward and inverse kinematics of the torso and arm, for many postures at once."""
+"""Where the links, the gripper and the camera are, for many postures at once."""
 
 import math
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rrl_ros.kernels import Flags, Floats
+from rrl_ros.kernels import Floats, kernel
 from rrl_ros.robot.tiago import (
     CAMERA_FIELD,
     CAMERA_OFFSET,
     GRASP_DEPTH,
     HEAD,
     JOINTS,
-    LOWER,
     REACH,
-    UPPER,
     Joint,
 )
 
 GRASP_PITCH = math.radians(50)
 """The gripper always comes down at this angle, so what was picked up level is put down level."""
-
-_LIMIT_MARGIN = 0.01
-_ITERATIONS = 40
-_DAMPING = 0.0005
-_TURN_WEIGHT = 0.3
-"""Metres that one radian of error counts for."""
 
 
 def mounting(joint: Joint) -> Floats:
@@ -40,24 +32,39 @@ _MOUNTINGS = np.array([mounting(joint) for joint in JOINTS[REACH]])
 
 def link_frames(postures: Floats) -> Floats:
     """The frames of torso_lift_link and arm_1_link to arm_7_link in base_footprint."""
-    motions = np.tile(np.eye(4), (*postures.shape, 1, 1))
-    cos, sin = np.cos(postures[..., 1:]), np.sin(postures[..., 1:])
-    motions[..., 0, 2, 3] = postures[..., 0]
-    motions[..., 1:, 0, 0] = motions[..., 1:, 1, 1] = cos
-    motions[..., 1:, 1, 0], motions[..., 1:, 0, 1] = sin, -sin
-    frames = _MOUNTINGS @ motions
+    rows = np.array(postures, float).reshape(-1, len(_MOUNTINGS))
+    frames = np.zeros((*rows.shape, 4, 4))
+    _place_all(rows, frames)
+    return frames.reshape(*postures.shape, 4, 4)
+
+
+@kernel
+def _place_all(postures: Floats, frames: Floats) -> None:
+    for row in range(len(postures)):
+        place_links(postures[row], frames[row])
+
+
+@kernel
+def place_links(posture: Floats, frames: Floats) -> None:
+    """The torso slides along its z axis, and each of the arm's links turns about its own."""
+    for row in range(4):
+        for column in range(4):
+            frames[0, row, column] = _MOUNTINGS[0, row, column]
+        frames[0, row, 3] += posture[0] * _MOUNTINGS[0, row, 2]
     for link in range(1, len(_MOUNTINGS)):
-        frames[..., link, :, :] = frames[..., link - 1, :, :] @ frames[..., link, :, :]
-    return frames
+        cos, sin = math.cos(posture[link]), math.sin(posture[link])
+        for row in range(4):
+            parent, own = frames[link - 1, row], frames[link, row]
+            for column in range(4):
+                own[column] = 0.0
+                for inner in range(4):
+                    own[column] += parent[inner] * _MOUNTINGS[link, inner, column]
+            own[0], own[1] = cos * own[0] + sin * own[1], cos * own[1] - sin * own[0]
 
 
 def grasp_frame(postures: Floats) -> Floats:
     """Its z axis points out of the gripper, and the fingers slide along its y axis."""
-    return _at_fingertips(link_frames(postures))
-
-
-def _at_fingertips(frames: Floats) -> Floats:
-    frame = frames[..., -1, :, :].copy()
+    frame = link_frames(postures)[..., -1, :, :]
     frame[..., :3, 3] += GRASP_DEPTH * frame[..., :3, 2]
     return frame
 
@@ -69,29 +76,6 @@ def grasp_at(position: Floats, yaw: float, standoff: float = 0.0) -> Floats:
     frame[:3, :3] = turn.as_matrix()
     frame[:3, 3] = position - standoff * frame[:3, 2]
     return frame
-
-
-def solve(target: Floats, guesses: Floats) -> tuple[Floats, Flags]:
-    """Damped least squares from each guess. Returns the postures, and which reach `target`."""
-    postures = guesses.copy()
-    lower, upper = LOWER[REACH] + _LIMIT_MARGIN, UPPER[REACH] - _LIMIT_MARGIN
-    for _ in range(_ITERATIONS):
-        frames = link_frames(postures)
-        tip = _at_fingertips(frames)
-        turn = Rotation.from_matrix(target[:3, :3] @ tip[:, :3, :3].swapaxes(1, 2)).as_rotvec()
-        error = np.hstack((target[:3, 3] - tip[:, :3, 3], _TURN_WEIGHT * turn))
-        reached = np.abs(error).max(axis=1) < 5e-4
-        if reached.all():
-            break
-        axes, levers = frames[..., :3, 2], tip[:, None, :3, 3] - frames[..., :3, 3]
-        effects = np.concatenate((np.cross(axes, levers), _TURN_WEIGHT * axes), axis=2)
-        effects[:, 0] = (0, 0, 1, 0, 0, 0)
-        pull = (effects @ error[..., None])[..., 0]
-        effects[((postures <= lower) & (pull < 0)) | ((postures >= upper) & (pull > 0))] = 0
-        gram = effects.swapaxes(1, 2) @ effects + _DAMPING * np.eye(6)
-        step = (effects @ np.linalg.solve(gram, error[..., None]))[..., 0]
-        postures = np.clip(postures + np.clip(step, -0.5, 0.5) * ~reached[:, None], lower, upper)
-    return postures, reached
 
 
 def camera_position(joints: Floats) -> Floats:

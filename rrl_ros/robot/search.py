@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from rrl_ros.kernels import Flags, Floats
+from rrl_ros.kernels import Flags, Floats, Longs
 from rrl_ros.robot.floor import FAR
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.kinematics import camera_position
@@ -29,13 +29,13 @@ class Search:
         self._opaque = floor.clearance(tall, np.minimum(floor.wall_distance, FAR))
         self._driveable = driveable = reachable(floor, site.clearance, site.briefing.start[:2])
         served = ndimage.distance_transform_edt(~driveable) * floor.resolution < 1.0
-        lattice = np.zeros_like(driveable)
-        stride = max(1, round(_SPOT_SPACING / floor.resolution))
-        lattice[::stride, ::stride] = True
-        self.spots = floor.points(np.argwhere(lattice & served & (site.clearance > 0.1)))
+        self._stride = stride = max(1, round(_SPOT_SPACING / floor.resolution))
+        is_spot = (served & (site.clearance > 0.1))[::stride, ::stride]
+        self.spots = floor.points(stride * np.argwhere(is_spot))
         """Where a person might stand."""
+        self._numbers = np.where(is_spot, is_spot.cumsum().reshape(is_spot.shape) - 1, -1)
         self.unseen: Flags = np.ones(len(self.spots), np.bool_)
-        viewpoints = floor.points(np.argwhere(lattice & driveable))
+        viewpoints = floor.points(stride * np.argwhere(driveable[::stride, ::stride]))
         self._nearest_viewpoint = KDTree(
             viewpoints if len(viewpoints) else [site.briefing.start[:2]]
         )
@@ -60,13 +60,20 @@ class Search:
 
     def in_view(self, eye: Pose, half_angle: float = math.pi) -> Flags:
         """The unseen spots that can be seen from `eye`."""
-        x, y = eye.inverse().carry(self.spots[self.unseen]).T
-        near = np.zeros_like(self.unseen)
-        near[self.unseen] = (np.hypot(x, y) < self._sight) & (
-            np.abs(np.arctan2(y, x)) <= half_angle
-        )
-        near[near] = self._floor.in_sight(eye[:2], self.spots[near], self._opaque)
-        return near
+        near = self._near(eye)
+        near = near[self.unseen[near]]
+        x, y = eye.inverse().carry(self.spots[near]).T
+        near = near[(np.hypot(x, y) < self._sight) & (np.abs(np.arctan2(y, x)) <= half_angle)]
+        visible = np.zeros(len(self.spots), np.bool_)
+        visible[near] = self._floor.in_sight(eye[:2], self.spots[near], self._opaque)
+        return visible
+
+    def _near(self, eye: Pose) -> Longs:
+        """The spots in a square that has all within sight, however large the building is."""
+        middle = self._floor.nearest_cells(eye[:2]) // self._stride
+        reach = math.ceil(self._sight / self._floor.resolution / self._stride) + 1
+        numbers = self._numbers[tuple(slice(max(0, e - reach), e + reach + 1) for e in middle)]
+        return numbers[numbers >= 0]
 
     def write_off(self, spots: Flags) -> None:
         self.unseen &= ~spots

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -121,6 +122,8 @@ class Roster:
     def __init__(self, folder: Path, robot: str | None, options: RunOptions) -> None:
         self._folder, self._site, self._options = folder, folder / "site", options
         self._namespace = (options.namespace or (namespace_for(robot) if robot else "")).strip("/")
+        # Its own, so that a run in a folder that has been used before starts afresh.
+        self._memory = options.memory or self._site / f"learned-{uuid.uuid4().hex[:8]}"
 
     def _ros_arguments(self, *, reads_clock: bool) -> list[str]:
         """Nodes that go by their sensors' stamps are spared our simulators' /clock."""
@@ -184,7 +187,7 @@ class Roster:
             Process("multi_agent", module, fatal=False, narrates=True),
         ]
         for number, (robot, namespace) in enumerate(namespaces_for(robots).items()):
-            memory = options.memory and options.memory / namespace
+            memory = self._memory / namespace
             own = Roster(self._folder, None, replace(options, namespace=namespace, memory=memory))
             for node, more in (
                 ("perception", {"sensors": options.sensors}),
@@ -203,7 +206,7 @@ class Roster:
             "policy": policy,
             "seed": options.seed,
             "search_time": options.search_time,
-            "memory": options.memory,
+            "memory": self._memory,
         }
 
     def agent(self, policy: Path, *, deadlines: bool) -> list[Process]:

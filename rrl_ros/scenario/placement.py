@@ -56,8 +56,11 @@ class _Layout:
 
     @cached_property
     def driveable(self) -> Flags:
-        regions = [reachable(self.floor, self.clearance, start[:2]) for start in self.starts]
-        return np.logical_or.reduce(regions)
+        found = np.zeros(self.clearance.shape, np.bool_)
+        for start in self.starts:
+            if not found[tuple(self.floor.nearest_cells(start[:2]))]:
+                found |= reachable(self.floor, self.clearance, start[:2])
+        return found
 
     def room_at(self, pose: Pose) -> float:
         return float(self.floor.sample(self.clearance, pose[:2]))
@@ -85,7 +88,8 @@ class _Layout:
         if cause := conflict_with_map(self.floor, box):
             return cause
         points = core(box).outline(max(0.02, math.sqrt(box.length * box.width) / 100))
-        under = (name for name, other in self.things if (other.distance(points) < 0).any())
+        near = (each for each in self.things if each[1].is_within(box.radius, box.pose))
+        under = (name for name, other in near if (other.distance(points) < 0).any())
         return next((f"overlaps '{name}'" for name in under), None)
 
 
@@ -171,8 +175,8 @@ class Placement:
         layout, at = self._layout, self._spec.people[name].at
         poses = [Pose(*at)] if len(at) == 3 else [Pose(at[0], at[1], yaw) for yaw in _FACINGS]
         self._require_room("people", name, Box(poses[0], 0.24, 0.24, 1))
-        for robot, start in zip(self._spec.robots, layout.starts, strict=True):
-            layout = layout.adding(robot, Box(start, 0.7, 0.7, 1))
+        robots = [(robot, Box(its.pose, 0.7, 0.7, 1)) for robot, its in self._spec.robots.items()]
+        layout = replace(layout, things=layout.things + robots)
         causes = [
             next(filter(None, map(layout.conflict, person_boxes(each))), None) for each in poses
         ]

@@ -10,7 +10,8 @@ from support import problem_of
 
 from rrl_ros.errors import InputError
 from rrl_ros.rddl.engine import Counter
-from rrl_ros.rddl.joint_actions import marginals, weigh
+from rrl_ros.rddl.joint_actions import Status, best, marginals, weigh
+from rrl_ros.rddl.random_actions import refresh_for_state
 from rrl_ros.rddl.rollouts import play_baseline
 from rrl_ros.rddl.simulator import Simulator
 
@@ -69,23 +70,22 @@ def by_listing(constraints, most):
     st.integers(1, 5),
     st.permutations([-2, -1, 0.5, 4, 8]),
 )
-def test_counting_sampling_and_searching_agree_with_listing(constraints, most, scores):
+def test_sampling_and_searching_agree_with_listing(constraints, most, scores):
     simulator, legal, scores = (
         shop(constraints, most),
         by_listing(constraints, most),
         np.array([0, *scores]),
     )
-    assert simulator.count_actions() == len(legal)
     assert [each for each in simulator.legal_actions() if each] == [
         each[0] for each in legal if len(each) == 1
     ]
     if legal:
-        assert scores[simulator.best_action(scores)].sum() == max(
-            scores[[*each]].sum() for each in legal
-        )
         drawn = Tally(tuple(sorted(simulator.random_action())) for _ in range(30 * len(legal)))
         assert set(drawn) == set(legal)
         assert len(legal) == 1 or stats.chisquare([*drawn.values()]).pvalue > 1e-5
+    if legal and simulator.takes_sets:
+        found = simulator.found[: best(simulator.diagram, scores, simulator.found)]
+        assert scores[found].sum() == max(scores[[*each]].sum() for each in legal)
 
 
 @given(
@@ -99,7 +99,9 @@ def test_a_set_is_as_likely_as_the_product_of_its_odds(constraints, most, odds):
         by_listing(constraints, most),
         np.array([1, *odds]),
     )
-    if simulator.count_actions():
+    status = refresh_for_state(simulator.engine, simulator.diagram)
+    assert status == (Status.READY if legal else Status.EMPTY)
+    if legal:
         weigh(simulator.diagram, odds)
         marginals(simulator.diagram, chances := np.zeros(6))
         weights = np.array([odds[[*each]].prod() for each in legal])
@@ -120,8 +122,6 @@ def test_constraints_too_entangled_to_count_still_give_legal_sets(batch):
     returns, steps = play_baseline(simulator, 8, random=True, batch=batch)
     assert (simulator.count(Counter.ILLEGAL), simulator.count(Counter.APPROXIMATE)) == (0, steps)
     assert returns.min() > 3 * 20
-    with pytest.raises(InputError, match="too entangled"):
-        simulator.count_actions()
 
 
 def test_more_actions_than_the_instance_allows_do_nothing():
@@ -134,7 +134,7 @@ def test_more_actions_than_the_instance_allows_do_nothing():
 
 
 @pytest.mark.parametrize(
-    ("action", "constraints", "sets", "best"),
+    ("action", "constraints", "sets", "most"),
     [
         ("size, default = @none", [], 3**5, 8),
         (
@@ -152,17 +152,17 @@ def test_more_actions_than_the_instance_allows_do_nothing():
         ),
     ],
 )
-def test_actions_of_other_ranges(action, constraints, sets, best):
+def test_actions_of_other_ranges(action, constraints, sets, most):
     simulator = shop(constraints, action=action)
-    assert simulator.count_actions() == sets
-    assert max(simulator.step(simulator.random_action()) for _ in range(8 * sets)) == best
+    drawn = {tuple(sorted(simulator.random_action())) for _ in range(15 * sets)}
+    assert (len(drawn), max(map(simulator.step, drawn))) == (sets, most)
 
 
 def test_an_int_action_may_have_hundreds_of_values():
     simulator = shop(
         ["forall_{?g : good} [buy(?g) >= 0 ^ buy(?g) < 900];"], most=1, action="int, default = 0"
     )
-    assert simulator.step(simulator.best_action(np.arange(simulator.action_count))) == 899
+    assert simulator.step(simulator.legal_actions()[-1:]) == 899
 
 
 def test_an_int_action_without_bounds_is_refused():

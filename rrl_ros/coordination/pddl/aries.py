@@ -1,5 +1,6 @@
 """Asks Aries for a temporal plan (§5.7.2, step 1)."""
 
+import math
 import os
 import time
 from contextlib import suppress
@@ -18,6 +19,8 @@ from rrl_ros.errors import InputError, Location
 
 _POLISHING = 1.0
 """Aries can seldom prove that a plan is the shortest. It is left once it finds no better."""
+_LAST_WORD = 2.0
+"""Aries 0.5 may not announce a plan that it finds very quickly, until it stops at its timeout."""
 _Actions = list[tuple[Fraction, ActionInstance, Fraction]]
 
 
@@ -33,15 +36,15 @@ def plan_for(problem: Problem, items: int, seconds: float, at: Location) -> list
     # So it begins with as many as two drives for each delivery.
     planner = Aries(min_depth=2 * min(items, len(problem.goals)))
     results: SimpleQueue = SimpleQueue()
-    Thread(target=_listen, args=(planner, problem, results), daemon=True).start()
-    best, deadline = None, time.monotonic() + seconds
+    Thread(target=_listen, args=(planner, problem, seconds, results), daemon=True).start()
+    best, deadline = None, time.monotonic() + seconds + _LAST_WORD
+    patience = math.inf
     with suppress(Empty):
-        while result := results.get(
-            timeout=max(0, min(deadline - time.monotonic(), _POLISHING if best else seconds))
-        ):
+        while result := results.get(timeout=max(0, min(deadline - time.monotonic(), patience))):
             if isinstance(result, str) and not best:
                 raise InputError(f"Aries cannot plan with it: {result}", at)
-            best = result if isinstance(result, TimeTriggeredPlan) else best
+            if isinstance(result, TimeTriggeredPlan):
+                best, patience = result, _POLISHING
     if not best:
         return None
     return [
@@ -53,11 +56,11 @@ def plan_for(problem: Problem, items: int, seconds: float, at: Location) -> list
     ]  # fmt: skip
 
 
-def _listen(planner: Aries, problem: Problem, results: SimpleQueue) -> None:
+def _listen(planner: Aries, problem: Problem, seconds: float, results: SimpleQueue) -> None:
     """Ever shorter plans, any complaint, and then None."""
     try:
         with Path(os.devnull).open("w") as log:
-            for each in planner.get_solutions(problem, output_stream=log):
+            for each in planner.get_solutions(problem, seconds, output_stream=log):
                 complaints = [e.message.partition("\n")[0] for e in each.log_messages or ()]
                 results.put(each.plan or "; ".join(complaints))
     except Exception as error:  # of gRPC, if the server has crashed

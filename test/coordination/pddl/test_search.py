@@ -44,7 +44,7 @@ def test_allocate_keeps_to_a_joint_action_and_adds_what_the_plan_leaves_out(
         "--chart",
         tmp_path / "gantt.svg",
         "--time-limit",
-        60,
+        10,
     )
     one, other, water = rrl_json("allocate", scenario, *options)["allocated"]
     assert {one["robot"], other["robot"]} == {"amber", "slate"}
