@@ -87,4 +87,4 @@ def time_actions(scenario: Path, quiet: Path) -> Iterator[tuple[str, tuple[float
         robot.call("move", place=table)
         yield "put_down", robot.call("put_down", item=item)
     with _robot(quiet, decides=True) as robot:
-        yield "deliver", robot.call("deliver", item=item, to=[*briefing.tables][0])
+        yield "deliver", robot.call("deliver", item=item, to="table0")

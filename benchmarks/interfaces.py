@@ -20,6 +20,7 @@ import yaml
 from offices import write_offices
 
 import rrl_ros
+from rrl_ros.domains import generators
 from rrl_ros.domains.service_robot import HIDDEN, generate
 from rrl_ros.gym import RddlEnv, RddlVectorEnv
 from rrl_ros.rddl.writer import instance_text
@@ -34,6 +35,8 @@ PATIENCE = 120
 
 def write_inputs(times: int) -> None:
     Path(PROBLEM[1]).write_text(instance_text(generate(SEED, 3 * times, 6 * times, 6 * times)))
+    courses = generators.generate("academic_advising", SEED, {"courses": f"{10 * times}"})
+    Path("courses.rddl").write_text(instance_text(courses))  # within the limit for a model
     write_offices(Path(), times, SEED, robots=3 * times).rename("fleet.yaml")
     offices = yaml.safe_load(write_offices(Path(), times, SEED).rename("offices.yaml").read_text())
     Path("quiet.yaml").write_text(yaml.safe_dump(offices | {"requests": []}))
@@ -65,11 +68,11 @@ def commands(times: int) -> Rows:
         "simulate --episodes 100": problem,
         "train --episodes 200": f"{problem} {hiding} --out lq",
         "train --episodes 200 --method cerrla": f"{problem} {hiding} --out rules",
-        "train --episodes 20 --method gk": f"{problem} {hiding} --out gk",
+        "train --episodes 20 --method gk": "academic_advising courses.rddl --out gk",
         "evaluate --episodes 100": f"{POLICY} {problem}",
         "evaluate --episodes 1 --search-time 0.1": f"{POLICY} {problem}",
         "explain": f"{POLICY} {problem}",
-        "learn-model": f"{problem} --out model.rddl",
+        "learn-model": "academic_advising courses.rddl --out model.rddl",
         "experiment": "trials.yaml",
         "check SCENARIO": "offices.yaml",
         "markers": "offices.yaml --out markers.pdf",
@@ -106,7 +109,7 @@ def python(_: int) -> Rows:
     yield "`rrl_ros.load`", each_call(partial(rrl_ros.load, POLICY))
     yield "`policy.agent`", each_call(partial(policy.agent, *PROBLEM))
     yield "`agent.sample_action`", each_call(partial(agent.sample_action, state))
-    yield "`agent.explain`", each_call(agent.explain)
+    yield "`agent.explain`", each_call(lambda: str(agent.explain()))
     yield "`Env.step`", each_call(partial(env.step, 0))
     yield "`VectorEnv.step`, of 256", each_call(partial(envs.step, [0] * 256))
 

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
+from launch.event_handlers import OnShutdown
 from launch.logging import launch_config
 
 from rrl_ros.files import bundled
@@ -21,6 +29,7 @@ from rrl_ros.runs.processes import (
     Sim,
     default_sensors,
 )
+from rrl_ros.runs.reporting import Reporter, report_path, result_in
 
 _T = TypeVar("_T")
 _FLAG = ["true", "false"]
@@ -47,7 +56,7 @@ ARGUMENTS = (
     ("time_limit", "", "Simulated seconds after which the run ends.", None),
     ("seed", "0", "For the sensors' noise, and for ties between actions.", None),
     ("namespace", "", "For the robot's nodes. By default its name; / is none.", None),
-    ("out", "", "The folder for result.json or job.json. By default, launch's log folder.", None),
+    ("out", "", "For the result and the report. By default, launch's log folder.", None),
     ("log_level", "info", "For every node.", ["debug", "info", "warn", "error", "fatal"]),
 )
 
@@ -88,7 +97,15 @@ def start_processes(context: LaunchContext) -> list[Action]:
     )
     file = optional("scenario", Path) or options.job or bundled("worlds/flat.yaml")
     folder = Path(given["out"] or launch_config.log_dir)
-    return [
+    processes = prepare(file, folder, options)
+    reporter = Reporter(report_path(None, folder), file, folder, options)
+
+    def report(*_: object) -> list[Action]:
+        result = result_in(folder, is_job=any(each.name == "job" for each in processes))
+        is_written = reporter.finish(result, "" if result else "The run was stopped")
+        return [LogInfo(msg=f"The report is {reporter.path}")] * is_written
+
+    started = [
         ExecuteProcess(
             cmd=process.command,
             name=process.name,
@@ -97,8 +114,9 @@ def start_processes(context: LaunchContext) -> list[Action]:
             respawn_max_retries=RESPAWN_LIMIT,
             on_exit=Shutdown(reason=f"{process.name} has exited") if process.fatal else None,
         )
-        for process in prepare(file, folder, options)
+        for process in processes
     ]
+    return [RegisterEventHandler(OnShutdown(on_shutdown=report, handle_once=True)), *started]
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -87,6 +87,7 @@ def _supervise(
     reporter: "Reporter",
 ) -> dict[str, Any]:  # fmt: skip
     from rrl_ros.jobs.job import RESULT as JOB_RESULT
+    from rrl_ros.runs.reporting import result_in
     from rrl_ros.runs.supervisor import Supervisor
     from rrl_ros.scenario.referee import RESULT
 
@@ -108,18 +109,10 @@ def _supervise(
             except KeyboardInterrupt:
                 if not stays:
                     raise
-    result = _read(folder / RESULT)
-    if is_job:
-        seen = {key: result[key] for key in ("collisions", "items") if key in result}
-        result = _read(folder / JOB_RESULT) | seen
+    result = result_in(folder, is_job=is_job)
     if filming and (fault := running.fault_in_film()):
         result["fault_in_film"] = fault
     return result | {"wall_seconds": round(time.monotonic() - began, 1)}
-
-
-def _read(result: Path) -> dict[str, Any]:
-    """There is none without a referee, or from a node that was stopped as it started."""
-    return json.loads(result.read_text(encoding="utf-8")) if result.exists() else {}
 
 
 def _summary(result: dict[str, Any]) -> str:

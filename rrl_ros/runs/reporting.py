@@ -1,5 +1,6 @@
 """Writes the report of a run, from what its processes have left in its folder."""
 
+import json
 import sys
 import time
 import uuid
@@ -11,12 +12,14 @@ from typing import Any
 
 from rrl_ros.errors import InputError, Location, message_of
 from rrl_ros.files import cache_folder, write_atomically
+from rrl_ros.jobs.job import RESULT as JOB_RESULT
 from rrl_ros.jobs.reading import is_job
 from rrl_ros.reports.html import Report, page_text, plan_of
 from rrl_ros.reports.journal import Mishap, read_journals
 from rrl_ros.reports.story import Story, tell
 from rrl_ros.robot.senses import Request
 from rrl_ros.runs.processes import RunOptions, Sim
+from rrl_ros.scenario.referee import RESULT
 from rrl_ros.scenario.scenario import load_scenario
 
 _REFRESH_EVERY = 60.0
@@ -32,6 +35,16 @@ def report_path(chosen: Path | None, out: Path | None) -> Path:
         raise InputError("a report needs a name that ends in .html", Location(chosen))
     chosen.parent.mkdir(parents=True, exist_ok=True)  # so that a bad folder costs no run
     return chosen.absolute()
+
+
+def result_in(folder: Path, *, is_job: bool) -> dict[str, Any]:
+    """There is none without a referee, or from a node that was stopped as it started."""
+    refereed, of_job = (
+        json.loads(file.read_bytes()) if file.exists() else {}
+        for file in (folder / RESULT, folder / JOB_RESULT)
+    )
+    seen = {key: refereed[key] for key in ("collisions", "items") if key in refereed}
+    return of_job | seen if is_job else refereed
 
 
 class Reporter:

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 import pytest
+from pages import data_of
 
 from rrl_ros.files import bundled
 
@@ -47,6 +48,10 @@ class TestAfterwards(unittest.TestCase):
     def test_the_result_is_written(self, folder):
         result = json.loads(Path(folder.name, "result.json").read_text())
         assert (result["served"], result["collisions"]) == (2, 0)
+
+    def test_there_is_a_report(self, folder):
+        (report,) = Path(folder.name).glob("report-*.html")
+        assert data_of(report)["headline"] == "Served 2 of 2"
 
     def test_the_six_processes_ran_once(self, proc_info):
         assert len(proc_info.process_names()) == 6
