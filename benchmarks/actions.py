@@ -27,9 +27,9 @@ _PATIENCE = 600.0
 class Caller:
     def __init__(self) -> None:
         self._node = node = rclpy.create_node("caller", namespace="robot0")
-        self._errands, self._now = Errands(node), 0.0
+        self._errands, self._now = Errands(node), -1.0
         node.create_subscription(msg.Beliefs, "beliefs", self._on_beliefs, STATE)
-        self._insist(lambda: self._now)
+        self._insist(lambda: self._now >= 0)
 
     def _on_beliefs(self, message: msg.Beliefs) -> None:
         self._now = messages.from_beliefs(message).time
@@ -74,6 +74,7 @@ def time_actions(scenario: Path, quiet: Path) -> Iterator[tuple[str, tuple[float
     briefing = read_scenario(scenario).site.briefing
     person, (item, table) = briefing.people[-1], [*briefing.items.items()][-1]
     with _robot(scenario, decides=False) as robot:
+        robot.call("wait")  # the simulator's clock starts with the first command
         yield "localise", robot.call("localise")
         yield "wait", robot.call("wait")
         yield "move", robot.call("move", place=table)

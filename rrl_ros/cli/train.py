@@ -93,8 +93,9 @@ def train(
         return report(counts, as_json=as_json)
     if env:
         raise InputError("an environment written in Python needs --method cerrla")
-    problems, start = problems_of(domain, instances), storage.load(init) if init else None
-    if start and start.rule_list:
+    problems, is_rules = problems_of(domain, instances), init and init.suffix == ".txt"
+    start = storage.load(init) if init and not is_rules else None
+    if is_rules or (start and start.rule_list):
         raise InputError("a rule list can only seed --method cerrla", Location(init or ""))
     settings = read_settings(config, problems[0], hidden) if config else Settings()
     timed = read_timing(timing or (), problems, hidden) or settings.timing

@@ -1,8 +1,8 @@
 """Shares a working fleet's goals anew, from one round of bids."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from itertools import chain, islice
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Market, Tender,
 from rrl_ros.coordination.reasons import Reasons
 from rrl_ros.coordination.rota import Rota, retime, rota_of, rounds_of, sold_lots
 from rrl_ros.coordination.schedule import Method
-from rrl_ros.kernels import Longs
+from rrl_ros.kernels import Flags
 from rrl_ros.robot.senses import Task
 
 Queues = dict[str, list[Task]]
@@ -52,34 +52,21 @@ def clear(
         for whole, part in rest for taken in {*whole} - {*part} for each in part
     }  # fmt: skip
     lots, tasks = [part for _, part in rest], [*map(task_of, chain(*free))]
-    columns = {task_of(each): number for number, each in enumerate(chain(*tender.lots))}
-    numbers, offers = {task: number for number, task in enumerate(tasks)}, []
-    for_sale = np.array([columns[each] for each in tasks])
-    for robot, bid in bids.items():
-        closed = [numbers[task] for its, task in barred if its == robot and task in numbers]
-        offers.append(
-            bid := _after(tender, bid, [columns[e] for e in kept[robot]], for_sale, closed)
-        )
-        for head in (numbers[each] for each in queues[robot][:1] if each in numbers):
-            bid.leads[bid.place, head] = max(0.0, bid.leads[bid.place, head] - _LOYALTY)
-    market = strict = new_market([*tender.places, IN_HAND], lots, offers)
-    rota, _ = method(market, _as_before(market, [queues[robot] for robot in bids], tasks))
+    offers = [*_offers(tender, bids, queues, kept, tasks, barred)]
+    market = new_market([*tender.places, IN_HAND], lots, offers)
+    singles = _singles(market, tasks)
+    rota, _ = method(market, _as_before(market, [queues[robot] for robot in bids], singles))
     why_not, is_sold = Reasons(market, rota), sold_lots(market, rota)
     reasons = {task_of(e): why_not(n) for n in np.flatnonzero(~is_sold).tolist() for e in lots[n]}
     if reasons:
-        hoped = market.closes + _HOPE * (market.closes - tender.time)
-        market = market._replace(
-            closes=np.where(is_sold[market.lots], market.closes, hoped),
-            worths=market.worths * np.where(is_sold, len(tasks), 1),
-        )
-        rota, _ = method(market, rota)
+        rota, _ = method(_hopeful(market, is_sold, tender.time), rota)
     awaited = {task_of(each) for whole, part in rest if part != whole for each in part}
     for robot, own in zip(bids, rounds_of(rota), strict=True):
         kept[robot] += sorted((tasks[each] for each in own), key=lambda each: each not in awaited)
-    singles, apart = _singles(strict, tasks), _apart(tender.lots)
-    spare = {task: column for task, column in singles.items() if task in apart}
-    _occupy_the_idle(strict, [kept[robot] for robot in bids], spare)
-    return Clearing(kept, {t: why for t, why in reasons.items() if rota.owners[numbers[t]] < 0})
+    spare = {task: singles[task] for task in singles.keys() & _apart(tender.lots)}
+    _occupy_the_idle(market, [kept[robot] for robot in bids], spare)
+    taken = {*chain(*kept.values())}
+    return Clearing(kept, {task: why for task, why in reasons.items() if task not in taken})
 
 
 def _settled(lots: list[Lot], queues: Queues, tasks: set[Task]) -> Queues:
@@ -97,15 +84,34 @@ def _settled(lots: list[Lot], queues: Queues, tasks: set[Task]) -> Queues:
         tasks = grown
 
 
-def _after(tender: Tender, bid: Bid, kept: list[int], columns: Longs, barred: list[int]) -> Bid:
-    """The bid for `columns`, from the state that the goals which are `kept` will leave it in."""
-    place, ready, leads, finals = bid
-    for column in kept:
-        ready += np.nan_to_num(leads[place, column] + finals[column], posinf=0)
-        place = tender.places.index(next(islice(chain(*tender.lots), column, None)).to)
-    leads, finals = leads.take(columns, axis=1), finals[columns]
-    leads[:, barred] = finals[barred] = np.inf
-    return Bid(place, ready, leads, finals)
+def _offers(
+    tender: Tender, bids: Mapping[str, Bid], queues: Queues, kept: Queues, tasks: list[Task],
+    barred: Collection[tuple[str, Task]],
+) -> Iterator[Bid]:  # fmt: skip
+    """Each bid for just `tasks`, from the state that what its robot keeps will leave it in."""
+    goals = [*chain(*tender.lots)]
+    columns = {task_of(each): number for number, each in enumerate(goals)}
+    numbers = {task: number for number, task in enumerate(tasks)}
+    for_sale = np.array([columns[each] for each in tasks])
+    for robot, (place, ready, leads, finals) in bids.items():
+        for column in (columns[each] for each in kept[robot]):
+            ready += np.nan_to_num(leads[place, column] + finals[column], posinf=0)
+            place = tender.places.index(goals[column].to)
+        leads, finals = leads.take(for_sale, axis=1), finals[for_sale]
+        closed = [numbers[task] for its, task in barred if its == robot and task in numbers]
+        leads[:, closed] = finals[closed] = np.inf
+        for head in (numbers[each] for each in queues[robot][:1] if each in numbers):
+            leads[place, head] = max(0.0, leads[place, head] - _LOYALTY)
+        yield Bid(place, ready, leads, finals)
+
+
+def _hopeful(market: Market, is_sold: Flags, now: float) -> Market:
+    """The lots that are left get more time, but cannot push out one that is sold."""
+    hoped = market.closes + _HOPE * (market.closes - now)
+    return market._replace(
+        closes=np.where(is_sold[market.lots], market.closes, hoped),
+        worths=market.worths * np.where(is_sold, len(market.lots), 1),
+    )
 
 
 def _singles(market: Market, tasks: list[Task]) -> dict[Task, int]:
@@ -134,9 +140,8 @@ def _occupy_the_idle(market: Market, queues: list[list[Task]], singles: dict[Tas
             queues[robot].append(task)
 
 
-def _as_before(market: Market, queues: list[list[Task]], tasks: list[Task]) -> Rota:
+def _as_before(market: Market, queues: list[list[Task]], singles: dict[Task, int]) -> Rota:
     """Without the joint goals, whose moments have to be found anew, and rounds that run late."""
-    singles = _singles(market, tasks)
     rounds = [[singles[each] for each in queue if each in singles] for queue in queues]
     rota = rota_of(market, rounds, np.zeros(0))
     rounds = [

@@ -38,13 +38,14 @@ def report_path(chosen: Path | None, out: Path | None) -> Path:
 
 
 def result_in(folder: Path, *, is_job: bool) -> dict[str, Any]:
-    """There is none without a referee, or from a node that was stopped as it started."""
-    refereed, of_job = (
-        json.loads(file.read_bytes()) if file.exists() else {}
-        for file in (folder / RESULT, folder / JOB_RESULT)
-    )
+    refereed = _read(folder / RESULT)
     seen = {key: refereed[key] for key in ("collisions", "items") if key in refereed}
-    return of_job | seen if is_job else refereed
+    return _read(folder / JOB_RESULT) | seen if is_job else refereed
+
+
+def _read(result: Path) -> dict[str, Any]:
+    """There is none without a referee, or from a node that was stopped as it started."""
+    return json.loads(result.read_bytes()) if result.exists() else {}
 
 
 class Reporter:

@@ -108,3 +108,9 @@ def test_a_step_must_give_an_observation():
     basket.step = lambda action: ([], 0, True, {})
     with pytest.raises(InputError, match="must return an Observation"):
         train(Game(basket))
+
+
+def test_a_rule_file_seeds_no_other_method(tmp_path):
+    (rules := tmp_path / "rules.txt").write_text("always -> any")
+    done = rrl("train", "robot_fetch", "rf1", "--init", rules, "--out", tmp_path / "policy")
+    assert (done.returncode, "can only seed --method cerrla" in done.stderr) == (2, True)

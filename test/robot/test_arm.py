@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from rrl_ros.robot.arm_planning import TUCKED, Workspace
 from rrl_ros.robot.geometry import Box, Pose
-from rrl_ros.robot.kinematics import grasp_at, grasp_frame, link_frames
-from rrl_ros.robot.tiago import BASE_RADIUS, LOWER, REACH, UPPER
+from rrl_ros.robot.inverse_kinematics import solve
+from rrl_ros.robot.kinematics import grasp_at, grasp_frame, link_frames, mounting
+from rrl_ros.robot.tiago import BASE_RADIUS, JOINTS, LOWER, REACH, UPPER
 from rrl_ros.scenario.maps import open_floor
 
 FLOOR = open_floor(np.zeros((1, 2)), None)
@@ -22,6 +24,32 @@ def test_the_straight_arm_has_the_data_sheets_length():
 def test_the_tucked_arm_stays_over_the_base():
     points = np.vstack((link_frames(TUCKED)[:, :2, 3], grasp_frame(TUCKED)[:2, 3]))
     assert np.hypot(*points.T).max() + 0.045 < BASE_RADIUS
+
+
+def test_the_frames_are_the_product_of_the_joints_motions():
+    posture, frame = np.random.default_rng(0).uniform(LOWER[REACH], UPPER[REACH]), np.eye(4)
+    for number, found in enumerate(link_frames(posture)):
+        motion = np.eye(4)
+        if number:
+            motion[:3, :3] = Rotation.from_euler("z", posture[number]).as_matrix()
+        else:
+            motion[2, 3] = posture[0]
+        frame = frame @ mounting(JOINTS[number]) @ motion
+        assert found == pytest.approx(frame)
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000))
+def test_a_frame_that_the_gripper_can_have_is_solved_for(seed):
+    known, *guesses = np.random.default_rng(seed).uniform(LOWER[REACH], UPPER[REACH], (200, 8))
+    postures, reached = solve(target := grasp_frame(known), np.array(guesses))
+    assert np.abs(grasp_frame(postures[reached]) - target).max() < 2e-3
+
+
+def test_a_gripper_that_is_half_a_turn_off_has_not_arrived():
+    target = grasp_frame(TUCKED) @ np.diag((-1.0, -1, 1, 1))
+    postures, reached = solve(target, TUCKED[None])
+    assert not reached[0] or grasp_frame(postures[0]) == pytest.approx(target, abs=2e-3)
 
 
 @settings(max_examples=15)

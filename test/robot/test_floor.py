@@ -35,3 +35,9 @@ def test_a_robot_that_is_too_close_to_a_wall_can_leave_it():
 def test_walls_hide_and_doorways_do_not():
     seen = two_rooms(1.0).in_sight((1, 1.5), [(5, 1.5), (5, 3.5), (2.9, 3.5)])
     assert seen.tolist() == [True, False, True]
+
+
+def test_the_distance_to_a_turned_box_is_to_its_nearest_side_or_corner():
+    box = Box(Pose(1, 1, np.pi / 2), 4, 2, 1)
+    assert box.distance([(3, 1), (5, 7), (1.5, 1)]) == pytest.approx([1, 5, -0.5])
+    assert box.distance([(1, 1, 3), (5, 1, 5), (1, 1, 0.8)]) == pytest.approx([2, 5, -0.2])

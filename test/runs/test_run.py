@@ -75,6 +75,15 @@ def test_a_run_is_filmed_and_one_that_serves_nobody_exits_with_1(tmp_path):
     )
 
 
+def test_a_run_in_a_used_folder_learns_afresh(tmp_path):
+    def steps_logged():
+        rrl_json("run", ROOM, "--sim", "kinematic", "--time-limit", 8, "--out", tmp_path, status=1)
+        return {each: each.read_text() for each in tmp_path.rglob("steps.jsonl")}
+
+    first, both = steps_logged(), steps_logged()
+    assert (len(first), len(both)) == (1, 2) and first.items() < both.items()
+
+
 def test_an_agent_that_dies_is_started_again():
     with running(until="pick up") as (run, children):
         os.kill(children["single_agent"], signal.SIGKILL)

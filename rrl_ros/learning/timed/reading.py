@@ -63,6 +63,9 @@ def faults_in_timing(
             yield ("deadlines", number, "action"), _unknown("action", rule.action, actions)
         for name in sorted(set(rule.of) - everything):
             yield ("deadlines", number, "of"), _unknown("object", name, everything)
+        if any({*earlier.of} <= {*rule.of} for earlier in timing.deadlines[:number]):
+            cause = "this never applies, since a goal gets the first deadline that is for it"
+            yield ("deadlines", number), f"{cause}: put it before the more general one"
     for type_, text in timing.objects.items():
         try:
             for problem in problems:

@@ -84,6 +84,7 @@ def test_objects_come_and_go_in_an_episode():
         ("deadlines:\n  - {within: 5, after: 9}\n", r":2: .*less than"),
         ("deadlines:\n  - {within: 5, of: map}\n", r":2: .*no object called 'map'"),
         ("deadlines:\n  - {within: 5, action: hurry}\n", r":2: .*no action called 'hurry'"),
+        ("deadlines:\n  - {within: 5}\n  - {within: 2, of: mop}\n", r":3: .*never applies"),
         ("objects:\n  chores: done(?x)\n", r":2: .*no type of objects called 'chores'"),
         ("objects:\n  chore: dune(?x)\n", r":2: .*dune"),
     ],
