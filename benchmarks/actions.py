@@ -70,22 +70,20 @@ def _robot(scenario: Path, *, decides: bool) -> Iterator[Caller]:
 
 
 def time_actions(scenario: Path, quiet: Path) -> Iterator[tuple[str, tuple[float, float]]]:
-    """The person and the tables are the furthest from the start. `quiet` has no requests."""
-    briefing = read_scenario(scenario).site.briefing
-    person, (item, table) = briefing.people[-1], [*briefing.items.items()][-1]
+    """The person is at the far end of the building from the table. `quiet` has no requests."""
+    person, item, table = read_scenario(scenario).site.briefing.people[-1], "item0", "table0"
     with _robot(scenario, decides=False) as robot:
         robot.call("wait")  # the simulator's clock starts with the first command
         yield "localise", robot.call("localise")
         yield "wait", robot.call("wait")
-        yield "move", robot.call("move", place=table)
+        yield "find_person", robot.call("find_person", person=person)
+        robot.call("move", place=table)
         yield "pick_up", robot.call("pick_up", item=item)
-        yield "find_person", robot.call("find_person", person=briefing.people[1])
-        robot.call("find_person", person=person)
-        robot.call("move", place=person)
+        yield "move", robot.call("move", place=person)
         yield "talk_to_person", robot.call("talk_to_person", person=person)
         yield "give", robot.call("give", item=item, person=person)
         yield "take", robot.call("take", item=item, person=person)
         robot.call("move", place=table)
         yield "put_down", robot.call("put_down", item=item)
     with _robot(quiet, decides=True) as robot:
-        yield "deliver", robot.call("deliver", item=item, to="table0")
+        yield "deliver", robot.call("deliver", item=item, to=person)

@@ -39,7 +39,7 @@ def write_inputs(times: int) -> None:
     Path("courses.rddl").write_text(instance_text(courses))  # within the limit for a model
     write_offices(Path(), times, SEED, robots=3 * times).rename("fleet.yaml")
     offices = yaml.safe_load(write_offices(Path(), times, SEED).rename("offices.yaml").read_text())
-    Path("quiet.yaml").write_text(yaml.safe_dump(offices | {"requests": []}))
+    Path("quiet.yaml").write_text(yaml.safe_dump(offices | {"requests": []}, sort_keys=False))
     problems = {"fetch": {"domain": "robot_fetch", "train": "rf1"}}
     trials = {"seeds": 4 * times, "episodes": 200, "methods": {"lq": {}}, "problems": problems}
     Path("trials.yaml").write_text(json.dumps(trials))

@@ -35,7 +35,9 @@ def write_offices(folder: Path, times: int, seed: int, robots: int = 1) -> Path:
             {"by": by, "bring": e, "to": by} for e, by in zip(items, callers, strict=True)
         ],
     }
-    (path := folder / f"offices-{robots}.yaml").write_text(yaml.safe_dump(scenario))
+    (path := folder / f"offices-{robots}.yaml").write_text(
+        yaml.safe_dump(scenario, sort_keys=False)
+    )
     return path
 
 

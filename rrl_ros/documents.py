@@ -22,6 +22,10 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 """For a list, which may be written without brackets if it has one name."""
 _Model = TypeVar("_Model", bound=BaseModel)
+_SLIPS = {
+    r"[\[{].*\?": "within brackets or braces, text with a ? needs quotes",
+    r"[ \[]\*": "text that begins with a * needs quotes",
+}
 
 
 def printable(name: str) -> str:
@@ -65,9 +69,9 @@ class Document:
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             cause = ", ".join(filter(None, (error.context, error.problem)))
-            raise InputError(
-                f"not valid YAML: {cause}", self._at_line(mark.line if mark else 0)
-            ) from None
+            at = self._at_line(mark.line if mark else 0)
+            hints = (hint for pattern, hint in _SLIPS.items() if re.search(pattern, at.text))
+            raise InputError("; ".join([f"not valid YAML: {cause}", *hints]), at) from None
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position)
             raise InputError("not valid YAML: a control character", self._at_line(line)) from None
@@ -133,6 +137,14 @@ class Document:
             found = f", not '{first['input']}'" if isinstance(first["input"], str) else ""
             cause = f"{where or 'the file'}: {message.partition(', unable')[0]}{found}"
         return InputError(cause, self.at(*keys))
+
+
+class _AnyKeys(BaseModel, extra="allow"):
+    """For a look at a file whose kind is not known yet."""
+
+
+def has_any_key(path: Path, *keys: str) -> bool:
+    return not dict(Document(path).read(_AnyKeys)).keys().isdisjoint(keys)
 
 
 def _keys_of(annotation: Any, path: Keys) -> list[str]:

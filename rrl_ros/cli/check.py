@@ -13,7 +13,7 @@ def check(
     files: Annotated[list[Path], typer.Argument(help="RDDL and YAML files.", show_default=False)],
     as_json: AsJson = False,
 ) -> None:
-    """Check a domain with its instances, or scenarios and jobs."""
+    """Check a domain with its instances, or scenarios, jobs and experiments."""
     documents = [file for file in files if file.suffix.lower() in (".yaml", ".yml")]
     rddl = [file for file in files if file not in documents]
     found = dict([*_check_rddl(rddl), *((str(file), _check_yaml(file)) for file in documents)])
@@ -28,6 +28,9 @@ def check(
 
 
 def _check_yaml(file: Path) -> dict[str, int]:
+    from rrl_ros.cli.train import Method
+    from rrl_ros.documents import has_any_key
+    from rrl_ros.experiments.design import read_experiment
     from rrl_ros.jobs.reading import is_job, read_job
     from rrl_ros.scenario.scenario import read_scenario
 
@@ -39,6 +42,8 @@ def _check_yaml(file: Path) -> dict[str, int]:
             "action_servers": len(servers),
             "nodes": len(job.commands),
         }
+    if has_any_key(file, "methods", "problems"):
+        return {"trials": len(read_experiment(file, [*Method]))}
     scenario = read_scenario(file)
     return {
         "tables": len(scenario.site.briefing.tables),

@@ -55,6 +55,8 @@ def experiment(
     to_do = [trial for trial in trials if not archive.read(trial)]
     if resumed := len(trials) - len(to_do):
         _say(f"Resuming: {resumed:,} of {len(trials):,} trials are done.")
+    else:
+        _say(f"Running {len(to_do):,} trials. A method's first use takes a minute to compile.")
     failures = _work_through(to_do, archive, workers, scheduler, patience) if to_do else []
     results = {trial: result for trial in trials if (result := archive.read(trial))}
     if results:

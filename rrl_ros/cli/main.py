@@ -58,6 +58,9 @@ def main() -> None:
             error.filename = cache_folder()  # Numba does not say where it could not write
         print(message_of(error), file=sys.stderr)
         sys.exit(2)
+    except UnicodeEncodeError as error:
+        print(f"this locale cannot spell {error.object!a}; use one with UTF-8", file=sys.stderr)
+        sys.exit(2)
     except ModuleNotFoundError as error:
         print(f"{error}; `rrl doctor` says how to get what is missing", file=sys.stderr)
         sys.exit(2)

@@ -1,7 +1,7 @@
 """Reads an experiment file, checks it, and lists its trials."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +12,9 @@ import yaml
 from rrl_ros.documents import Document
 from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.experiments.packing import Packed, blaming, file_or_name, pack
-from rrl_ros.experiments.schema import TRIAL_LIMIT, ExperimentFile
+from rrl_ros.experiments.schema import BASELINES, TRIAL_LIMIT, ExperimentFile, Method
 from rrl_ros.experiments.trials import POLICY, Recipe, code_digest
-from rrl_ros.files import MEGABYTE, read_text
+from rrl_ros.files import MEGABYTE, bundled, read_text
 
 _SETTINGS = "settings.yaml"
 
@@ -55,22 +55,33 @@ class Trial(NamedTuple):
         return f"{self.cell.method} on {self.cell.problem}, seed {self.seed}"
 
 
-def read_experiment(path: Path, known_methods: Collection[str]) -> list[Trial]:
-    """In the order of the file's methods, then its problems, then its seeds."""
+def read_experiment(path: Path, known_methods: Sequence[str]) -> list[Trial]:
+    """In the order of the file's methods, then its problems, then its seeds. The first of
+    `known_methods` is the default.
+    """
     document = Document(path)
     spec = document.read(ExperimentFile)
     if (count := len(spec.methods) * len(spec.problems) * len(spec.seeds)) > TRIAL_LIMIT:
         cause = f"this makes {count:,} trials, and the limit is {TRIAL_LIMIT:,}"
         raise InputError(cause, document.at("seeds"))
     for name, method in spec.methods.items():
-        if method.method and method.method not in known_methods:
-            hint = did_you_mean(method.method, known_methods)
-            hint = hint or f"; there are {', '.join(known_methods)}"
-            cause = f"there is no method called '{method.method}'{hint}"
-            raise InputError(cause, document.at("methods", name, "method"))
+        _check_method(name, method, known_methods, document)
     packed = {name: pack(case, name, document) for name, case in spec.problems.items()}
     cells = [_cell(spec, m, p, packed[p], document) for m in spec.methods for p in spec.problems]
     return [Trial(cell, seed) for cell in cells for seed in spec.seeds]
+
+
+def _check_method(name: str, method: Method, known: Sequence[str], document: Document) -> None:
+    if method.method and method.method not in known:
+        hint = did_you_mean(method.method, known) or f"; there are {', '.join(known)}"
+        cause = f"there is no method called '{method.method}'{hint}"
+        raise InputError(cause, document.at("methods", name, "method"))
+    # Or the default learner's results would stand under the name of another.
+    presets = {each.stem for each in bundled("config").glob("*.yaml")} - {known[0]}
+    for key, names in (("method", known[1:]), ("baseline", BASELINES), ("config", presets)):
+        if name.lower() in names and method.is_the_default_learner:
+            cause = f"'{name}' is only a label here: write `{name}: {{{key}: {name.lower()}}}`"
+            raise InputError(cause, document.at("methods", name))
 
 
 def _cell(spec: ExperimentFile, name: str, problem: str, on: Packed, document: Document) -> Cell:
@@ -92,9 +103,8 @@ def _cell(spec: ExperimentFile, name: str, problem: str, on: Packed, document: D
             files[_SETTINGS] = read_text(path, MEGABYTE)
         config, origins[_SETTINGS] = _SETTINGS, Location(path)
     training = ["train", on.domain, *on.train, f"--out={POLICY}", *on.training_options]
-    training += _options(
-        method=method.method, config=config, episodes=method.episodes or spec.episodes
-    )
+    otherwise = None if "episodes" in (method.settings or {}) else spec.episodes
+    training += _options(method=method.method, config=config, episodes=method.episodes or otherwise)
     test = ["evaluate", POLICY, on.domain, *on.test, episodes, *on.test_options]
     test += _options(search_time=method.search_time, search_rollouts=method.search_rollouts)
     return Cell(name, problem, Recipe(files, training, [test], code_digest()), origins, at)

@@ -1,5 +1,6 @@
 """The experiment file. docs/experiments.md describes each key."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -7,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from rrl_ros.documents import Listed, Name, Strict
 
 TRIAL_LIMIT = 10_000
+BASELINES = ("random", "noop")
 
 Names = Annotated[tuple[str, ...], Listed]
 Episodes = Annotated[int, Field(ge=1, le=10**8)]
@@ -22,7 +24,11 @@ class Method(Strict):
     episodes: Episodes | None = None
     search_time: Annotated[float, Field(gt=0, le=3600)] | None = None
     search_rollouts: Annotated[int, Field(ge=1, le=10**9)] | None = None
-    baseline: Literal["random", "noop"] | None = None
+    baseline: Literal[BASELINES] | None = None  # type: ignore[valid-type]
+
+    @property
+    def is_the_default_learner(self) -> bool:
+        return not (self.method or self.config or self.settings or self.baseline)
 
     @model_validator(mode="after")
     def _check_rivals(self) -> "Method":
@@ -64,6 +70,6 @@ class ExperimentFile(Strict):
     def _check_members(cls, members: Any) -> Any:
         if not members:
             raise ValueError("give at least one")
-        if len(set(members)) < len(members):
-            raise ValueError("one is listed twice")
+        if (commonest := Counter([*members]).most_common(1)[0])[1] > 1:
+            raise ValueError(f"{commonest[0]} is listed twice")
         return members

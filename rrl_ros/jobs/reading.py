@@ -1,16 +1,12 @@
 """Reads a job file, and checks it against its domain and the ROS types that it names."""
 
-import re
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import BaseModel
-
-from rrl_ros.documents import Document
+from rrl_ros.documents import Document, has_any_key
 from rrl_ros.errors import InputError
 from rrl_ros.installation.interfaces import provide_interfaces
 from rrl_ros.jobs.job import Job
@@ -24,31 +20,15 @@ from rrl_ros.rddl.parser import read
 from rrl_ros.rddl.problem import Problem, load_problem
 from rrl_ros.rddl.syntax import Kind
 
-_Model = TypeVar("_Model", bound=BaseModel)
-
-
-class _TopKeys(BaseModel, extra="allow"):
-    """Any keys at all."""
-
 
 def is_job(path: Path) -> bool:
     """As opposed to a scenario."""
-    return bool({"domain", "instance", "actions"} & {*dict(_read(Document(path), _TopKeys))})
-
-
-def _read(document: Document, model: type[_Model]) -> _Model:
-    try:
-        return document.read(model)
-    except InputError as error:
-        if error.at and "YAML" in error.cause and re.search(r"[\[{].*\?", error.at.text):
-            hint = "; within brackets or braces, text with a ? needs quotes"
-            raise InputError(error.cause + hint, error.at) from None
-        raise
+    return has_any_key(path, "domain", "instance", "actions")
 
 
 def read_job(path: Path) -> Job:
     document = Document(path)
-    spec = _read(document, JobFile)
+    spec = document.read(JobFile)
     problem = _problem(document, spec, spec.instance, "instance")
     _check_supported(problem, document)
     examples = [

@@ -104,7 +104,7 @@ class SimulatorNode:
 
     def _is_steered(self) -> bool:
         now = self._world.now.time
-        return all(e.answered == now or not e.robot.drives.twist.any() for e in self._ports)
+        return all(e.answered == now or not e.robot.drives.is_driven for e in self._ports)
 
     def _is_answered(self) -> bool:
         now = self._world.now.time

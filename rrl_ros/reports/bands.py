@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from rrl_ros.kernels import Floats
 
 Curve = Sequence[tuple[int, float]]
 """Episodes, and the return by then."""
-_POINTS, _COLUMNS, _MOST_PANELS = 200, 3, 60
+_POINTS, _COLUMNS, _MOST_PANELS, _TITLE_WIDTH = 200, 3, 60, 36
 
 
 def estimate(samples: ArrayLike) -> tuple[Floats, Floats]:
@@ -22,7 +23,8 @@ def estimate(samples: ArrayLike) -> tuple[Floats, Floats]:
     count, mean = len(values := np.asarray(samples, float)), values.mean(axis=0)
     if count == 1:
         return mean, np.zeros_like(mean)
-    return mean, stdtrit(count - 1, 0.975) * values.std(axis=0, ddof=1) / math.sqrt(count)
+    deviation = (values - values[0]).std(axis=0, ddof=1)  # exactly 0 if all are equal
+    return mean, stdtrit(count - 1, 0.975) * deviation / math.sqrt(count)
 
 
 def band(curves: Sequence[Curve]) -> tuple[Floats, Floats, Floats]:
@@ -49,7 +51,7 @@ def write_bands(panels: Mapping[str, Mapping[str, Sequence[Curve]]], path: Path)
                 colour, dashes = f"C{number % 10}", ("-", "--", ":")[number // 10 % 3]
                 axes.fill_between(episodes, mean - margin, mean + margin, fc=colour, alpha=0.2)
                 [lines[method]] = axes.plot(episodes, mean, dashes, c=colour)
-            axes.set(title=problem, xlabel="episodes", xlim=(0, None))
+            axes.set(title=textwrap.fill(problem, _TITLE_WIDTH), xlabel="episodes", xlim=(0, None))
             axes.grid(alpha=0.3)
         figure.supylabel("return in training, with its 95% interval", size="medium")
         if lines:

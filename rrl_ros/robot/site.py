@@ -16,6 +16,7 @@ from rrl_ros.robot.surfaces import Surface
 SKILLS = (
     "localise", "move", "find_person", "talk_to_person", "pick_up", "put_down", "take", "give",
 )  # fmt: skip
+BRIEFING = "briefing.json"
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,13 @@ class Site:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        (folder / "briefing.json").write_bytes(TypeAdapter(Briefing).dump_json(self.briefing))
+        (folder / BRIEFING).write_bytes(TypeAdapter(Briefing).dump_json(self.briefing))
         (folder / "markers.json").write_bytes(TypeAdapter(Markers).dump_json(self.markers))
         np.savez_compressed(folder / "floor.npz", **vars(replace(self.floor)))
 
 
 def load_briefing(folder: Path) -> Briefing:
-    return TypeAdapter(Briefing).validate_json((folder / "briefing.json").read_bytes())
+    return TypeAdapter(Briefing).validate_json((folder / BRIEFING).read_bytes())
 
 
 def load_site(folder: Path) -> Site:

@@ -21,6 +21,7 @@ from rrl_ros.learning.storage import load
 from rrl_ros.learning.training import Progress
 from rrl_ros.rddl.writer import instance_text
 from rrl_ros.reports.journal import JOURNALS
+from rrl_ros.robot.site import BRIEFING
 from rrl_ros.runs.default_policy import cached_folder, train_default_policy
 from rrl_ros.runs.processes import (
     FLEET,
@@ -90,6 +91,7 @@ def prepare(
             _write(scenario, draft, options)
         if script:
             (draft / "site" / SCRIPT_FILE).write_bytes(SCRIPT.dump_json(script))
+        _refuse_to_overwrite(folder, draft)
         _clear(folder)
     if not scenario:
         return deciding
@@ -132,6 +134,16 @@ def _prepare_job(
     foreman = Foreman(job, load(policy), 0, search, options.memory, stay=True)
     foreman.decide(Facts(job).now, 0.0)
     return roster.job(file.absolute(), policy, job.commands)
+
+
+def _refuse_to_overwrite(folder: Path, draft: Path) -> None:
+    """But for what an earlier run has left."""
+    if (folder / "site" / BRIEFING).exists() or any(folder.glob(JOURNALS[0])):
+        return
+    drafted = (each.relative_to(draft) for each in draft.rglob("*") if each.is_file())
+    for taken in filter(Path.exists, map(folder.joinpath, (*drafted, RESULT, JOB_RESULT))):
+        cause = "no run wrote this, and it would be overwritten: give another --out"
+        raise InputError(cause, Location(taken))
 
 
 def _clear(folder: Path) -> None:

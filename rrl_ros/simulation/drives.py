@@ -25,6 +25,11 @@ class Drives:
         self._wanted, self._wanted_at = np.zeros(2), 0.0
         self._courses = [(np.zeros(1), np.array([home])) for home in HOME]
 
+    @property
+    def is_driven(self) -> bool:
+        """As opposed to standing, or braking as it was told to."""
+        return bool(self.twist.any() and self._wanted.any())
+
     def drive(self, now: float, speed: float, turn_rate: float) -> None:
         limits = (SPEED_RANGE[0], -TURN_RATE), (SPEED_RANGE[1], TURN_RATE)
         self._wanted, self._wanted_at = np.clip(np.nan_to_num((speed, turn_rate)), *limits), now

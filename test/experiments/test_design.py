@@ -1,7 +1,9 @@
 """Experiment files, and what becomes of their mistakes."""
 
+import os
+
 import pytest
-from support import LAMPS, ROOT
+from support import LAMPS, ROOT, rrl
 from typer.testing import CliRunner
 
 from rrl_ros.cli import experiment
@@ -12,7 +14,7 @@ from rrl_ros.experiments.archive import Archive
 from rrl_ros.experiments.design import read_experiment
 from rrl_ros.experiments.trials import Failure, run_trial
 from rrl_ros.installation import needs
-from rrl_ros.reports.bands import band
+from rrl_ros.reports.bands import band, estimate
 
 METHODS = [each.value for each in Method]
 ON_LAMPS = "problems:\n  lamps: {domain: lamps.rddl, train: lamps.rddl}\n"
@@ -44,9 +46,13 @@ def test_the_committed_experiments_are_valid(file):
         (f"methods:\n  a: {{config: gone.yaml}}\n{ON_LAMPS}", "e.yaml:2: .*gone.yaml: cannot read"),
         (f"methods:\n  a: {{baseline: noop, episodes: 5}}\n{ON_LAMPS}", "e.yaml:2: .*no other key"),
         (f"methods: {{}}\n{ON_LAMPS}", "e.yaml:1: methods: give at least one"),
-        (f"seeds: [1, 1]\nmethods: {{a: }}\n{ON_LAMPS}", "e.yaml:1: .*twice"),
+        (f"seeds: [1, 1]\nmethods: {{a: }}\n{ON_LAMPS}", "e.yaml:1: .*1 is listed twice"),
+        (f"methods:\n  CERRLA: {{episodes: 5}}\n{ON_LAMPS}", "e.yaml:2: .*{method: cerrla}"),
+        (f"methods:\n  lq:\n  random:\n{ON_LAMPS}", "e.yaml:3: .*{baseline: random}"),
+        (f"methods:\n  ground:\n{ON_LAMPS}", "e.yaml:2: .*{config: ground}"),
         (f"seeds: 6000\nmethods: {{a: , b: }}\n{ON_LAMPS}", "e.yaml:1: .*limit is 10,000"),
         ("methods: {a: }\nproblems:\n  p: {domain: recon, train: rc9}", "e.yaml:3: .*has rc3"),
+        ("methods: {a: }\nproblems:\n  p: {domain: recon, train: *.rddl}", "e.yaml:3: .*quotes"),
         ("methods: {a: }\nproblems:\n  p: {domain: recon, train: x*.rddl}", "e.yaml:3: no file"),
         ("methods: {a: }\n" + ON_LAMPS.replace("}", ", hide: WANTD}"), "e.yaml:3: .*'WANTED'"),
     ],
@@ -87,6 +93,26 @@ def test_a_result_counts_under_another_name_but_not_for_an_edited_file(read, tmp
     assert first == renamed != read(f"methods: {{a: }}\n{ON_LAMPS}")[0].key
 
 
+def test_a_methods_own_episodes_come_before_the_files(read):
+    methods = "methods: {a: , b: {episodes: 8}, c: {settings: {episodes: 12}}}"
+    cells = (each.cell for each in read(f"seeds: 1\nepisodes: 20\n{methods}\n{ON_LAMPS}"))
+    results = (run_trial(experiment.answer_of, each.recipe, 0) for each in cells)
+    assert [each.figures["training_episodes"] for each in results] == [20, 8, 12]
+
+
+def test_check_counts_the_trials():
+    checked = CliRunner().invoke(app, ["check", str(ROOT / "experiments/quick.yaml")])
+    assert checked.stdout.endswith("fine. trials: 36\n")
+
+
+def test_a_locale_that_cannot_spell_a_path_is_named(tmp_path):
+    text = "methods: {a: }\n" + ON_LAMPS.replace("lamps.", "é.")
+    (file := tmp_path / "e.yaml").write_text(text, encoding="utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = rrl("check", file, env=os.environ | ascii_only)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+
+
 def test_a_users_own_table_is_not_overwritten(tmp_path):
     (tmp_path / "results.csv").write_text("mine")
     with pytest.raises(InputError, match="would be overwritten"):
@@ -102,3 +128,4 @@ def test_a_band_is_students_interval_and_holds_a_curve_that_ends_early():
     episodes, mean, margin = band([[(1, 0.0), (5, 2.0)], [(1, 0.0), (9, 4.0)]])
     assert (episodes[-1], mean[-1], margin[0]) == (9, 3, 0)
     assert margin[-1] == pytest.approx(12.706, abs=1e-3)
+    assert estimate([0.1] * 3)[1] == 0

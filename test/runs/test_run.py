@@ -12,9 +12,11 @@ from pages import report_named_in
 from PIL import Image
 from support import RRL, needs_gazebo, needs_ros, rrl, rrl_json, wait_until
 
+from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
 from rrl_ros.runs.isolation import isolated_environment
-from rrl_ros.runs.processes import Process
+from rrl_ros.runs.preparation import prepare
+from rrl_ros.runs.processes import Process, RunOptions, Sim
 from rrl_ros.runs.supervisor import RunError, Supervisor
 from rrl_ros.scenario.scenario import read_scenario
 
@@ -82,6 +84,14 @@ def test_a_run_in_a_used_folder_learns_afresh(tmp_path):
 
     first, both = steps_logged(), steps_logged()
     assert (len(first), len(both)) == (1, 2) and first.items() < both.items()
+
+
+@pytest.mark.parametrize("name", ["world.sdf", "result.json"])
+def test_a_users_own_file_is_not_overwritten(tmp_path, name):
+    (own := tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="would be overwritten"):
+        prepare(ROOM, tmp_path, RunOptions(Sim.KINEMATIC))
+    assert ([*tmp_path.iterdir()], own.read_text()) == ([own], "mine")
 
 
 def test_an_agent_that_dies_is_started_again():
