@@ -16,9 +16,9 @@ from rrl_ros.nodes import messages
 from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.shell import STATE
 from rrl_ros.robot.failures import ErrorCode
-from rrl_ros.runs.preparation import prepare
-from rrl_ros.runs.processes import RunOptions, Sim
-from rrl_ros.runs.supervisor import Supervisor
+from rrl_ros.robot_runs.preparation import prepare
+from rrl_ros.robot_runs.processes import RunOptions, Sim
+from rrl_ros.robot_runs.supervisor import Supervisor
 from rrl_ros.scenario.scenario import read_scenario
 
 _PATIENCE = 600.0

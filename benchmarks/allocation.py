@@ -15,7 +15,7 @@ from rrl_ros.coordination.market import Market, Tender
 from rrl_ros.coordination.methods import by_auction, by_planner, while_working
 from rrl_ros.coordination.rota import Rota, before, insert, window
 from rrl_ros.learning.storage import load
-from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
+from rrl_ros.robot_runs.default_policy import cached_folder, is_cached, train_default_policy
 
 sys.path.append(str(Path(__file__).parents[1] / "test"))
 from allocating import bidder_for, chart_for, lots_for, scheduled

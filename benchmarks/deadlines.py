@@ -16,7 +16,7 @@ from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
 from rrl_ros.learning.storage import load
 from rrl_ros.robot.failures import ErrorCode
-from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
+from rrl_ros.robot_runs.default_policy import cached_folder, is_cached, train_default_policy
 from rrl_ros.scenario.scenario import Scenario, read_scenario
 
 sys.path.append(str(Path(__file__).parents[1] / "test"))

@@ -24,8 +24,8 @@ from rrl_ros.domains import generators
 from rrl_ros.domains.service_robot import HIDDEN, generate
 from rrl_ros.gym import RddlEnv, RddlVectorEnv
 from rrl_ros.rddl.writer import instance_text
-from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
-from rrl_ros.runs.isolation import isolated_environment
+from rrl_ros.robot_runs.default_policy import cached_folder, is_cached, train_default_policy
+from rrl_ros.robot_runs.isolation import isolated_environment
 
 Rows = Iterator[tuple[str, str]]
 STUDY, SEED = sys.argv[1], int([*sys.argv, 0][2])

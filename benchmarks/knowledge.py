@@ -14,8 +14,8 @@ from common import SOURCES, learn, over_seeds, preset, problems, row, run, train
 
 from rrl_ros.learning.evaluation import evaluate
 from rrl_ros.learning.settings import DeadEnds, Intrinsic, Settings
-from rrl_ros.models.experiments import gather
-from rrl_ros.models.learner import learn_domain
+from rrl_ros.model_learning.experiments import gather
+from rrl_ros.model_learning.learner import learn_domain
 from rrl_ros.rddl.problem import Problem, load_problem
 
 DURING, FINAL, DEAD_ENDS = range(3)

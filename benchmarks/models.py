@@ -12,12 +12,12 @@ from common import SEEDS, baseline, over_seeds, problems, row, run
 
 from rrl_ros.domains import service_robot
 from rrl_ros.learning.evaluation import evaluate
-from rrl_ros.learning.gk.generalised import Generalised
+from rrl_ros.learning.model_based.generalised import Generalised
 from rrl_ros.learning.settings import Settings
 from rrl_ros.learning.training import train
-from rrl_ros.models.accuracy import accuracy_of
-from rrl_ros.models.experiments import gather
-from rrl_ros.models.learner import learn_domain
+from rrl_ros.model_learning.accuracy import accuracy_of
+from rrl_ros.model_learning.experiments import gather
+from rrl_ros.model_learning.learner import learn_domain
 from rrl_ros.rddl.problem import Problem, load_problem
 
 TABLE_4_1 = {"rc3": 47_623, "rf1": 448, "ri1": 8_857, "sr1": 463}

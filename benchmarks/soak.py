@@ -24,10 +24,10 @@ from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.messages import from_thing
 from rrl_ros.nodes.shell import GROUND_TRUTH
 from rrl_ros.robot.desk import Fate
-from rrl_ros.runs.isolation import isolated_environment
-from rrl_ros.runs.preparation import prepare
-from rrl_ros.runs.processes import RunOptions, Sim
-from rrl_ros.runs.supervisor import Supervisor
+from rrl_ros.robot_runs.isolation import isolated_environment
+from rrl_ros.robot_runs.preparation import prepare
+from rrl_ros.robot_runs.processes import RunOptions, Sim
+from rrl_ros.robot_runs.supervisor import Supervisor
 from rrl_ros.scenario.scenario import read_scenario
 
 FLAT, REQUESTS = bundled("worlds/flat.yaml"), int([*sys.argv, 500][1])

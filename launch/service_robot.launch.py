@@ -17,8 +17,8 @@ from launch.event_handlers import OnShutdown
 from launch.logging import launch_config
 
 from rrl_ros.files import bundled
-from rrl_ros.runs.preparation import prepare
-from rrl_ros.runs.processes import (
+from rrl_ros.robot_runs.preparation import prepare
+from rrl_ros.robot_runs.processes import (
     PLANNING_TIME,
     RESPAWN_LIMIT,
     Coordination,
@@ -29,7 +29,7 @@ from rrl_ros.runs.processes import (
     Sim,
     default_sensors,
 )
-from rrl_ros.runs.reporting import Reporter, report_path, result_in
+from rrl_ros.robot_runs.reporting import Reporter, report_path, result_in
 
 _T = TypeVar("_T")
 _FLAG = ["true", "false"]

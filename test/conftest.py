@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 from rrl_ros.learning.storage import load
-from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
-from rrl_ros.runs.isolation import isolated_environment
+from rrl_ros.robot_runs.default_policy import cached_folder, is_cached, train_default_policy
+from rrl_ros.robot_runs.isolation import isolated_environment
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100

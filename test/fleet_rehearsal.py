@@ -9,10 +9,10 @@ from rrl_ros.coordination.commons import Commons
 from rrl_ros.coordination.dispatcher import Dispatcher
 from rrl_ros.coordination.member import Member
 from rrl_ros.coordination.methods import while_working
+from rrl_ros.robot.deciding.executive import Executive
 from rrl_ros.robot.desk import Desk
-from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.failures import ErrorCode
-from rrl_ros.robot.perception import Perception
+from rrl_ros.robot.perceiving.perception import Perception
 from rrl_ros.robot.skills.body import Body
 from rrl_ros.robot.skills.execution import Execution
 from rrl_ros.scenario.referee import Referee

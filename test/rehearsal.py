@@ -1,10 +1,10 @@
 """A whole run in one process, without ROS: the same core that the nodes wrap."""
 
 from rrl_ros.learning.search.settings import Search
+from rrl_ros.robot.deciding.executive import Executive
 from rrl_ros.robot.desk import Desk
-from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.failures import ErrorCode
-from rrl_ros.robot.perception import Perception
+from rrl_ros.robot.perceiving.perception import Perception
 from rrl_ros.robot.skills.body import Body
 from rrl_ros.robot.skills.execution import Execution
 from rrl_ros.scenario.referee import Referee

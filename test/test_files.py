@@ -29,7 +29,6 @@ from rrl_ros.coordination.pddl.mapping import PddlMapping
 from rrl_ros.errors import InputError, message_of
 from rrl_ros.experiments.design import read_experiment
 from rrl_ros.files import MEGABYTE, bundled, write_atomically
-from rrl_ros.jobs.reading import read_job
 from rrl_ros.learning import storage
 from rrl_ros.learning.checkpoints import Checkpoint
 from rrl_ros.learning.policy import Policy
@@ -39,14 +38,15 @@ from rrl_ros.learning.timed.durations import Durations
 from rrl_ros.learning.timed.reading import read_timing
 from rrl_ros.learning.training import train
 from rrl_ros.learning.vocabulary import infer_vocabulary
-from rrl_ros.models.history import load_histories
-from rrl_ros.models.logs import read_log
+from rrl_ros.model_learning.history import load_histories
+from rrl_ros.model_learning.logs import read_log
 from rrl_ros.rddl.problem import load_problem
 from rrl_ros.reports.journal import Calling, keeping_journal, note
-from rrl_ros.robot.notebook import Notebook
-from rrl_ros.runs.preparation import prepare
-from rrl_ros.runs.processes import FILM_FAULT, Process, RunOptions, Sim
-from rrl_ros.runs.supervisor import RunError, Supervisor
+from rrl_ros.robot.deciding.notebook import Notebook
+from rrl_ros.robot_jobs.reading import read_job
+from rrl_ros.robot_runs.preparation import prepare
+from rrl_ros.robot_runs.processes import FILM_FAULT, Process, RunOptions, Sim
+from rrl_ros.robot_runs.supervisor import RunError, Supervisor
 from rrl_ros.scenario.fleet import setting_of
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.simulation.film import Film

@@ -10,7 +10,7 @@ import typer
 from rrl_ros.cli.common import AsJson, Seed, train_aloud
 from rrl_ros.cli.run import Mapping
 from rrl_ros.errors import InputError, Location
-from rrl_ros.runs.processes import PLANNING_TIME, Coordination
+from rrl_ros.robot_runs.processes import PLANNING_TIME, Coordination
 
 
 def allocate(
@@ -42,7 +42,7 @@ def allocate(
     from rrl_ros.coordination.schedule import Scheduler
     from rrl_ros.learning.storage import load
     from rrl_ros.reports.gantt import write_gantt
-    from rrl_ros.runs.default_policy import cached_folder, is_cached, train_default_policy
+    from rrl_ros.robot_runs.default_policy import cached_folder, is_cached, train_default_policy
     from rrl_ros.scenario.fleet import bidders_of, fleet_of, setting_of
     from rrl_ros.scenario.scenario import read_scenario
 

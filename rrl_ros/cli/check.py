@@ -31,7 +31,7 @@ def _check_yaml(file: Path) -> dict[str, int]:
     from rrl_ros.cli.train import Method
     from rrl_ros.documents import has_any_key
     from rrl_ros.experiments.design import read_experiment
-    from rrl_ros.jobs.reading import is_job, read_job
+    from rrl_ros.robot_jobs.reading import is_job, read_job
     from rrl_ros.scenario.scenario import read_scenario
 
     if is_job(file):

@@ -86,7 +86,7 @@ def _ask(robot: str | None, domain: int | None, do: str, **details: Any) -> dict
     from unicodedata import normalize
 
     from rrl_ros.installation.interfaces import provide_interfaces
-    from rrl_ros.runs.isolation import environment_of_run
+    from rrl_ros.robot_runs.isolation import environment_of_run
 
     provide_interfaces()
     question = {"robot": robot and robot.strip("/"), "do": do, **details}

@@ -35,12 +35,12 @@ def learn_model(
 ) -> None:
     """Learn a domain's preconditions, effects and reward from transitions, and write it as RDDL."""
     from rrl_ros.files import write_atomically
-    from rrl_ros.models.accuracy import accuracy_of
-    from rrl_ros.models.experiments import gather
-    from rrl_ros.models.history import load_histories, untried
-    from rrl_ros.models.learner import learn_domain
-    from rrl_ros.models.logs import log_lines, read_log
-    from rrl_ros.models.selection import most_varied
+    from rrl_ros.model_learning.accuracy import accuracy_of
+    from rrl_ros.model_learning.experiments import gather
+    from rrl_ros.model_learning.history import load_histories, untried
+    from rrl_ros.model_learning.learner import learn_domain
+    from rrl_ros.model_learning.logs import log_lines, read_log
+    from rrl_ros.model_learning.selection import most_varied
     from rrl_ros.rddl.catalog import find_files
     from rrl_ros.rddl.domain_writer import domain_text
     from rrl_ros.rddl.parser import read

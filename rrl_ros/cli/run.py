@@ -9,7 +9,7 @@ from rrl_ros.cli.evaluate import SearchTime
 from rrl_ros.cli.serving import serve
 from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
-from rrl_ros.runs.processes import (
+from rrl_ros.robot_runs.processes import (
     PLANNING_TIME,
     Coordination,
     Localiser,

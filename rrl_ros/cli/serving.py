@@ -16,18 +16,23 @@ import typer
 
 from rrl_ros.cli.common import train_aloud
 from rrl_ros.errors import InputError
-from rrl_ros.runs.isolation import domain_of, isolated_environment, joinable, users_environment
-from rrl_ros.runs.processes import Process, RunOptions, Sim
+from rrl_ros.robot_runs.isolation import (
+    domain_of,
+    isolated_environment,
+    joinable,
+    users_environment,
+)
+from rrl_ros.robot_runs.processes import Process, RunOptions, Sim
 
 if TYPE_CHECKING:
-    from rrl_ros.runs.reporting import Reporter
+    from rrl_ros.robot_runs.reporting import Reporter
 
 
 def serve(
     scenario: Path, options: RunOptions, out: Path | None, report: Path | None, *, as_json: bool
 ) -> None:
-    from rrl_ros.runs.reporting import report_path
-    from rrl_ros.runs.supervisor import RunError
+    from rrl_ros.robot_runs.reporting import report_path
+    from rrl_ros.robot_runs.supervisor import RunError
 
     report = report_path(report, out)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -58,9 +63,9 @@ def _play(
 ) -> dict[str, Any]:
     """However the processes end, there is a report."""
     from rrl_ros.reports.journal import UNTIMED, Mishap, keeping_journal, note
-    from rrl_ros.runs.preparation import prepare
-    from rrl_ros.runs.reporting import Reporter
-    from rrl_ros.runs.supervisor import RunError
+    from rrl_ros.robot_runs.preparation import prepare
+    from rrl_ros.robot_runs.reporting import Reporter
+    from rrl_ros.robot_runs.supervisor import RunError
 
     say = partial(print, file=console, flush=True)
     processes = prepare(file, folder, options, partial(train_aloud, say))
@@ -86,9 +91,9 @@ def _supervise(
     processes: list[Process], options: RunOptions, folder: Path, say: Callable[[str], None],
     reporter: "Reporter",
 ) -> dict[str, Any]:  # fmt: skip
-    from rrl_ros.jobs.job import RESULT as JOB_RESULT
-    from rrl_ros.runs.reporting import result_in
-    from rrl_ros.runs.supervisor import Supervisor
+    from rrl_ros.robot_jobs.job import RESULT as JOB_RESULT
+    from rrl_ros.robot_runs.reporting import result_in
+    from rrl_ros.robot_runs.supervisor import Supervisor
     from rrl_ros.scenario.referee import RESULT
 
     is_job, is_simulated = (any(e.name == name for e in processes) for name in ("job", "referee"))

@@ -74,7 +74,7 @@ def train(
     """Learn a policy that fits every instance of a domain. If stopped, run it again to resume."""
     from rrl_ros.files import write_atomically
     from rrl_ros.learning import storage
-    from rrl_ros.learning.gk.generalised import Generalised
+    from rrl_ros.learning.model_based.generalised import Generalised
     from rrl_ros.learning.settings import Settings, read_settings
     from rrl_ros.learning.timed.reading import read_timing
     from rrl_ros.rddl.catalog import find_domain

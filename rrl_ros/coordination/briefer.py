@@ -3,10 +3,10 @@
 from rrl_ros.coordination.dispatcher import Dispatcher
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.assignment import Assignment
-from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.berths import Berth, find_stands, turned
 from rrl_ros.robot.geometry import Pose, Sort, Thing
-from rrl_ros.robot.paths import NARROWEST
+from rrl_ros.robot.navigation.berths import Berth, find_stands, turned
+from rrl_ros.robot.navigation.paths import NARROWEST
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Request, Requests
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.surfaces import person_boxes, tray_surface

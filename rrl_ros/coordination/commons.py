@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.geometry import Pose
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 
 _NEWS = 0.15
 """A person must be seen so many metres from where a robot last said, for that to count."""

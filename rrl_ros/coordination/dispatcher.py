@@ -9,10 +9,10 @@ from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Lot, Tender, into_lo
 from rrl_ros.coordination.ruling import Rule, Ruling
 from rrl_ros.coordination.schedule import Method
 from rrl_ros.robot.assignment import LEASE
-from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.deciding.timetable import withdrawing
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Request, Requests, Task
 from rrl_ros.robot.site import Site
-from rrl_ros.robot.timetable import withdrawing
 
 _PERIOD, _BIDDING = 4.0, 3.0
 """Seconds between tenders while nothing happens, and for which bids are awaited."""

@@ -7,11 +7,11 @@ import numpy as np
 from rrl_ros.coordination.bidding import Bidder, Chart
 from rrl_ros.coordination.market import IN_HAND, Bid, Goal, Tender
 from rrl_ros.coordination.repertoire import Repertoire, Sort
-from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.decisions import Decision
-from rrl_ros.robot.mind import Mind
+from rrl_ros.robot.deciding.decisions import Decision
+from rrl_ros.robot.deciding.mind import Mind
+from rrl_ros.robot.deciding.timetable import Mileage, first_guesses
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.site import Site
-from rrl_ros.robot.timetable import Mileage, first_guesses
 
 _FETCHING, _FINISHING = ("pick_up", "take"), ("put_down", "give", "talk_to_person")
 """These run to their end. Any drive can be cut short."""

@@ -11,7 +11,7 @@ from rrl_ros.kernels import Floats
 from rrl_ros.learning.agent import Agent
 from rrl_ros.learning.policy import Policy
 from rrl_ros.rddl.syntax import Ground
-from rrl_ros.robot.setbacks import ATTEMPTS
+from rrl_ros.robot.deciding.setbacks import ATTEMPTS
 
 _ROLLOUTS, _LONGEST_ROLLOUT = 4, 40
 

@@ -1,1 +1,1 @@
-"""LQ-RRL: a linear Q-function over first-order features (Ng 2022, chapter 3)."""
+"""Policies over first-order features: learning them, playing them, and searching with them."""

@@ -5,20 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Longs, Words, below, inlined, kernel, uniform
+from rrl_ros.learning.actor_critic.experience import Experience, conclude, record
 from rrl_ros.learning.choice import Habit, appraise, choose, list_options
 from rrl_ros.learning.dead_ends.caution import begin_episode, note_choice, note_dead_end
-from rrl_ros.learning.natural.experience import Experience, conclude, record
 from rrl_ros.learning.observation import World, is_open
 from rrl_ros.learning.q_function import Estimator, Options
-from rrl_ros.learning.td.double_q import Learner, end_episode, learn, take_note
-from rrl_ros.learning.td.motivation import (
+from rrl_ros.learning.q_learning.double_q import Learner, end_episode, learn, take_note
+from rrl_ros.learning.q_learning.motivation import (
     Motivation,
     anticipate,
     learn_intrinsic,
     motivate,
     set_out,
 )
-from rrl_ros.learning.td.mqte import Lookahead, break_ties, remember
+from rrl_ros.learning.q_learning.mqte import Lookahead, break_ties, remember
 from rrl_ros.learning.timed.clock import (
     ELAPSED,
     is_running,

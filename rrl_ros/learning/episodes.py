@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from rrl_ros.kernels import Floats, Ints, Words
+from rrl_ros.learning.actor_critic.experience import Experience
 from rrl_ros.learning.choice import Habit, appraise, choose
 from rrl_ros.learning.episode_loop import Guidance, Outcomes, play_episodes
-from rrl_ros.learning.natural.experience import Experience
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.q_function import Estimator, Manner, new_options
-from rrl_ros.learning.rule_lists.ranking import Ranking
-from rrl_ros.learning.rule_lists.rules import RuleList
-from rrl_ros.learning.td.double_q import Learner
-from rrl_ros.learning.td.motivation import (
+from rrl_ros.learning.q_learning.double_q import Learner
+from rrl_ros.learning.q_learning.motivation import (
     Motivation,
 )
-from rrl_ros.learning.td.mqte import Lookahead
+from rrl_ros.learning.q_learning.mqte import Lookahead
+from rrl_ros.learning.rule_lists.ranking import Ranking
+from rrl_ros.learning.rule_lists.rules import RuleList
 
 Guide = Callable[[int, Ints, float], Floats]
 """Called before each decision with the steps left, the actions of the last decision (none at the

@@ -13,13 +13,13 @@ from rrl_ros.learning.dead_ends.situations import Situation
 from rrl_ros.learning.episodes import Player
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.q_function import Manner
+from rrl_ros.learning.q_learning.mqte import new_lookahead
 from rrl_ros.learning.rule_lists.proposing import Encoder
 from rrl_ros.learning.rule_lists.ranking import new_perception, new_ranking
 from rrl_ros.learning.rule_lists.rules import RuleList
 from rrl_ros.learning.search.searcher import Searcher
 from rrl_ros.learning.search.settings import Search, bounded
 from rrl_ros.learning.settings import Mqte
-from rrl_ros.learning.td.mqte import new_lookahead
 from rrl_ros.learning.timed.settings import Timing
 from rrl_ros.learning.vocabulary import Vocabulary
 from rrl_ros.rddl.catalog import Name

@@ -10,8 +10,8 @@ from rrl_ros.documents import Document, Share, Strict
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.files import bundled
 from rrl_ros.learning.contexts import ContextName
-from rrl_ros.learning.gk.settings import Gk
 from rrl_ros.learning.inference.knowledge import Knowledge, faults_in
+from rrl_ros.learning.model_based.settings import Gk
 from rrl_ros.learning.timed.reading import faults_in_timing
 from rrl_ros.learning.timed.settings import Timing
 from rrl_ros.rddl.problem import Problem

@@ -8,18 +8,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rrl_ros.errors import InputError
+from rrl_ros.learning.actor_critic.trainer import ActorCritic
 from rrl_ros.learning.base_features import ground_atoms_of
 from rrl_ros.learning.dead_ends.situations import Situation
 from rrl_ros.learning.dead_ends.watch import Watch
 from rrl_ros.learning.episodes import Outcomes, Player
-from rrl_ros.learning.natural.actor_critic import ActorCritic
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.policy import Policy
+from rrl_ros.learning.q_learning.trainer import QLearning
 from rrl_ros.learning.schedule import Round, Schedule
 from rrl_ros.learning.search.imagination import in_model
 from rrl_ros.learning.search.sandbox import blinded
 from rrl_ros.learning.settings import Settings
-from rrl_ros.learning.td.q_learning import QLearning
 from rrl_ros.learning.timed.framing import predict
 from rrl_ros.learning.validation import Validation, is_level, scores_of
 from rrl_ros.learning.vocabulary import Vocabulary, infer_vocabulary

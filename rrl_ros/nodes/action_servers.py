@@ -22,7 +22,7 @@ from rrl_ros.nodes.fleet_messages import from_presence, to_presence
 from rrl_ros.nodes.joints import Joints
 from rrl_ros.nodes.shell import PRESENCE, STATE, StopSignal, conclude, run_node
 from rrl_ros.robot.failures import ErrorCode, Outcome
-from rrl_ros.robot.perception import Beliefs
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.site import Site, load_site
 from rrl_ros.robot.skills.body import Body, Commands
 from rrl_ros.robot.skills.execution import SKILLS, Execution

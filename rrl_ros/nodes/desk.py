@@ -20,9 +20,9 @@ from rrl_ros.files import write_atomically
 from rrl_ros.nodes import messages
 from rrl_ros.nodes.shell import ORDERS, REQUESTS, STATE, conclude, run_node
 from rrl_ros.reports.recorders import Clerk, Tracer
-from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.desk import OPEN_LIMIT, Desk, Ending, Fate, Ledger
 from rrl_ros.robot.geometry import Sort, Thing
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Request
 from rrl_ros.robot.site import load_briefing
 

@@ -14,9 +14,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 from rrl_ros.nodes.frames import to_pose
 from rrl_ros.nodes.messages import header
 from rrl_ros.nodes.shell import STATE
-from rrl_ros.robot.floor import Floor
+from rrl_ros.robot.arm.kinematics import camera_position, grasp_frame, link_frames
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
-from rrl_ros.robot.kinematics import camera_position, grasp_frame, link_frames
+from rrl_ros.robot.navigation.floor import Floor
 from rrl_ros.robot.senses import Reading
 from rrl_ros.robot.site import Briefing
 from rrl_ros.robot.surfaces import person_boxes

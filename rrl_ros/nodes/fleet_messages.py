@@ -11,7 +11,7 @@ from rrl_ros.nodes import messages
 from rrl_ros.nodes.messages import from_stamp, to_stamp
 from rrl_ros.robot.assignment import Assignment
 from rrl_ros.robot.geometry import Pose
-from rrl_ros.robot.traffic import Presence
+from rrl_ros.robot.navigation.traffic import Presence
 
 
 def to_assignment(told: Assignment) -> msg.Assignment:

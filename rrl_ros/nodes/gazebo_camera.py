@@ -14,8 +14,8 @@ from rrl_ros.nodes.gazebo_api import Image as ImageMessage
 from rrl_ros.nodes.gazebo_physics import GazeboPhysics
 from rrl_ros.nodes.shell import STATE
 from rrl_ros.rddl.syntax import Ground
-from rrl_ros.robot.decisions import Decision
-from rrl_ros.runs.processes import FILM_FAULT
+from rrl_ros.robot.deciding.decisions import Decision
+from rrl_ros.robot_runs.processes import FILM_FAULT
 from rrl_ros.scenario.scenario import Scenario
 from rrl_ros.scenario.sdf.world import FILM_CAMERA
 from rrl_ros.scenario.snapshot import Snapshot

@@ -17,11 +17,6 @@ from rosgraph_msgs.msg import Clock
 from rrl_msgs import msg
 
 from rrl_ros.files import write_atomically
-from rrl_ros.jobs.facts import Facts
-from rrl_ros.jobs.foreman import STOPPED, Foreman, JobOver
-from rrl_ros.jobs.job import RESULT, Job
-from rrl_ros.jobs.orders import explanation
-from rrl_ros.jobs.reading import read_job
 from rrl_ros.learning.search.settings import bounded
 from rrl_ros.learning.storage import load
 from rrl_ros.nodes import messages
@@ -30,8 +25,13 @@ from rrl_ros.nodes.shell import FACTS, STATE, StopSignal, run_node
 from rrl_ros.rddl.names import NOTHING
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.reports.journal import Chose, Finished, note
-from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.decisions import Decision
+from rrl_ros.robot.deciding.decisions import Decision
+from rrl_ros.robot.perceiving.beliefs import Beliefs
+from rrl_ros.robot_jobs.facts import Facts
+from rrl_ros.robot_jobs.foreman import STOPPED, Foreman, JobOver
+from rrl_ros.robot_jobs.job import RESULT, Job
+from rrl_ros.robot_jobs.orders import explanation
+from rrl_ros.robot_jobs.reading import read_job
 
 _ROBOT = ""
 """A job does not know its robot's name."""

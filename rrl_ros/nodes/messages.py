@@ -13,11 +13,11 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from rrl_ros.kernels import Floats
 from rrl_ros.rddl.syntax import Ground
-from rrl_ros.robot.berths import Berth
-from rrl_ros.robot.decisions import Decision
+from rrl_ros.robot.deciding.decisions import Decision
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.geometry import Pose, Sort, Thing
-from rrl_ros.robot.perception import Beliefs
+from rrl_ros.robot.navigation.berths import Berth
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Reading, Request, Requests, Trajectory
 from rrl_ros.robot.tiago import JOINT_NAMES, JOINTS
 

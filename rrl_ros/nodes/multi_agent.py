@@ -25,7 +25,7 @@ from rrl_ros.nodes.shell import ASSIGNMENT, ORDERS, STATE, TENDER, run_node
 from rrl_ros.reports.journal import Chose, note
 from rrl_ros.reports.recorders import grounds_for_award
 from rrl_ros.robot.site import load_site
-from rrl_ros.runs.processes import namespaces_for
+from rrl_ros.robot_runs.processes import namespaces_for
 
 _COMMONS = TypeAdapter(Commons)
 _HEARTBEAT = 0.95

@@ -23,7 +23,7 @@ from rrl_ros.nodes.shell import STATE, TENDER
 from rrl_ros.rddl.syntax import Ground
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.senses import Request
-from rrl_ros.runs.processes import FLEET
+from rrl_ros.robot_runs.processes import FLEET
 
 _DISCOVERY = 10.0
 _STRAGGLERS = 0.3

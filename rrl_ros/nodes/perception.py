@@ -18,7 +18,9 @@ from rrl_ros.nodes.messages import from_requests, to_beliefs, to_reading
 from rrl_ros.nodes.robot_sensors import RobotSensors
 from rrl_ros.nodes.shell import ASSIGNMENT, ORDERS, STATE, run_node
 from rrl_ros.robot.geometry import Pose
-from rrl_ros.robot.perception import Beliefs, Memory, Perception
+from rrl_ros.robot.perceiving.beliefs import Beliefs
+from rrl_ros.robot.perceiving.perception import Perception
+from rrl_ros.robot.perceiving.tracking import Memory
 from rrl_ros.robot.senses import Reading, Requests
 from rrl_ros.robot.sensing.bookmark import Bookmark
 from rrl_ros.robot.sensing.fusion import Fusion

@@ -18,7 +18,7 @@ from rrl_ros.nodes.shell import FACTS, GROUND_TRUTH, REQUESTS, STATE
 from rrl_ros.robot.geometry import Sort, Thing
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import TICK
-from rrl_ros.runs.processes import namespaces_for
+from rrl_ros.robot_runs.processes import namespaces_for
 from rrl_ros.simulation.avatar import Avatar
 from rrl_ros.simulation.world import World
 

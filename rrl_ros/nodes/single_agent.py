@@ -14,11 +14,11 @@ from rrl_ros.nodes.errands import Errands
 from rrl_ros.nodes.fleet_messages import from_assignment, from_tender, to_bid
 from rrl_ros.nodes.shell import ASSIGNMENT, STATE, TENDER, run_node
 from rrl_ros.reports.journal import Chose, Finished, note
-from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.decisions import Decision
-from rrl_ros.robot.executive import Executive
+from rrl_ros.robot.deciding.decisions import Decision
+from rrl_ros.robot.deciding.executive import Executive
+from rrl_ros.robot.deciding.mind import searches
 from rrl_ros.robot.failures import ErrorCode, Outcome
-from rrl_ros.robot.mind import searches
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Task
 from rrl_ros.robot.site import load_site
 from rrl_ros.robot.skills.execution import SKILLS

@@ -15,8 +15,8 @@ from PIL import Image
 from pydantic_core import to_json
 
 from rrl_ros.reports.story import Story
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
+from rrl_ros.robot.navigation.floor import Floor
 from rrl_ros.robot.tiago import BASE_RADIUS
 
 _PARTS = Path(__file__).with_name("page")

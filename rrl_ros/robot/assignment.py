@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from rrl_ros.robot.berths import Berth
 from rrl_ros.robot.geometry import Thing
+from rrl_ros.robot.navigation.berths import Berth
 from rrl_ros.robot.senses import Requests
 
 LEASE = 15.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 from rrl_ros.errors import InputError, did_you_mean
-from rrl_ros.robot.beliefs import Beliefs
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Request, Requests
 from rrl_ros.robot.site import Briefing
 

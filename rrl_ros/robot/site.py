@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
+from rrl_ros.robot.navigation.floor import Floor
 from rrl_ros.robot.sensing.markers import Markers
 from rrl_ros.robot.surfaces import Surface
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rrl_ros.robot.arm_planning import Workspace, arm_gap, is_unfolded, torso_box
+from rrl_ros.robot.arm.planning import Workspace, arm_gap, is_unfolded, torso_box
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.tiago import BASE_RADIUS, REACH, SPEED_RANGE
 from rrl_ros.scenario.scenario import Scenario

@@ -10,8 +10,8 @@ from rrl_ros.coordination.pddl.plans import Setting
 from rrl_ros.coordination.repertoire import Repertoire
 from rrl_ros.learning.policy import Policy
 from rrl_ros.learning.timed.durations import Durations, Guess
-from rrl_ros.robot.distances import path_lengths
-from rrl_ros.robot.timetable import first_guesses
+from rrl_ros.robot.deciding.timetable import first_guesses
+from rrl_ros.robot.navigation.distances import path_lengths
 from rrl_ros.scenario.scenario import Scenario
 
 

@@ -12,8 +12,8 @@ from rrl_ros.documents import Document, Share
 from rrl_ros.errors import InputError, Location
 from rrl_ros.files import beside
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Pose
+from rrl_ros.robot.navigation.floor import Floor
 
 CELL_LIMIT = 16_000_000
 OPEN_MARGIN = 3.0

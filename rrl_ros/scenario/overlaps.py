@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from rrl_ros.kernels import Longs
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box
+from rrl_ros.robot.navigation.floor import Floor
 
 _TOUCHING = 0.04
 """Things may overlap this much: a map is no more exact."""

@@ -11,10 +11,10 @@ import numpy as np
 from rrl_ros.documents import Document
 from rrl_ros.errors import InputError
 from rrl_ros.kernels import Flags, Floats
-from rrl_ros.robot.arm_planning import TUCKED, Workspace
-from rrl_ros.robot.floor import Floor
+from rrl_ros.robot.arm.planning import TUCKED, Workspace
 from rrl_ros.robot.geometry import Box, Pose
-from rrl_ros.robot.paths import COMFORTABLE, NARROWEST, STANDING_ROOM, reachable
+from rrl_ros.robot.navigation.floor import Floor
+from rrl_ros.robot.navigation.paths import COMFORTABLE, NARROWEST, STANDING_ROOM, reachable
 from rrl_ros.robot.surfaces import (
     STAND_DISTANCES,
     Surface,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rrl_ros.reports.journal import Verdict, note
-from rrl_ros.robot.arm_planning import is_unfolded
+from rrl_ros.robot.arm.planning import is_unfolded
 from rrl_ros.robot.desk import Ending, Fate
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.tiago import HOME, REACH

@@ -14,8 +14,8 @@ from rrl_ros.domains.service_robot import Errand, job
 from rrl_ros.errors import InputError, did_you_mean
 from rrl_ros.files import beside
 from rrl_ros.rddl.problem import Problem
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
+from rrl_ros.robot.navigation.floor import Floor
 from rrl_ros.robot.sensing.markers import MarkerError, Markers, assign_markers
 from rrl_ros.robot.site import Briefing, Site, load_site
 from rrl_ros.robot.surfaces import Surface, person_boxes, tray_surface

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.kinematics import grasp_frame
+from rrl_ros.robot.arm.kinematics import grasp_frame
 from rrl_ros.robot.senses import Trajectory
 from rrl_ros.robot.tiago import FINGERS, ITEM_SIZE, REACH, TICK, UPPER
 from rrl_ros.scenario.scenario import Scenario

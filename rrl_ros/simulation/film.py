@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from rrl_ros.errors import InputError, Location
 from rrl_ros.files import write_atomically
-from rrl_ros.robot.decisions import Decision
+from rrl_ros.robot.deciding.decisions import Decision
 from rrl_ros.robot.geometry import Pose
 from rrl_ros.robot.lettering import font
 from rrl_ros.scenario.scenario import Scenario

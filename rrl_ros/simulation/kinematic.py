@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rrl_ros.robot.arm.kinematics import grasp_frame
 from rrl_ros.robot.geometry import Pose, Sort, Thing
-from rrl_ros.robot.kinematics import grasp_frame
 from rrl_ros.robot.tiago import HOME, ITEM_SIZE, REACH, TICK
 from rrl_ros.scenario.scenario import Scenario
 from rrl_ros.scenario.snapshot import Figure

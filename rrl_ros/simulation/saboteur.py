@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rrl_ros.robot.arm_planning import is_unfolded
+from rrl_ros.robot.arm.planning import is_unfolded
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
 from rrl_ros.robot.surfaces import person_boxes, tray_surface
 from rrl_ros.robot.tiago import BASE_RADIUS, ITEM_SIZE, REACH

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rrl_ros.robot.arm.kinematics import camera_position, in_frame
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing, wrap
-from rrl_ros.robot.kinematics import camera_position, in_frame
 from rrl_ros.robot.senses import Reading
 from rrl_ros.robot.surfaces import PERSON_HEIGHT, person_boxes
 from rrl_ros.robot.tiago import BASE_HEIGHT, CAMERA_RANGE, HEAD, TICK

@@ -20,7 +20,7 @@ from launch_testing.actions import ReadyToTest  # noqa: E402
 
 @pytest.mark.launch_test
 def generate_test_description():
-    from rrl_ros.runs.default_policy import is_cached, train_default_policy
+    from rrl_ros.robot_runs.default_policy import is_cached, train_default_policy
 
     if not is_cached():  # launch_testing allows only seconds for starting up
         train_default_policy()

@@ -14,9 +14,9 @@ from rrl_msgs import msg  # noqa: E402
 from rrl_ros.files import bundled  # noqa: E402
 from rrl_ros.robot.failures import ErrorCode  # noqa: E402
 from rrl_ros.robot.geometry import Sort  # noqa: E402
-from rrl_ros.runs.preparation import prepare  # noqa: E402
-from rrl_ros.runs.processes import RunOptions, Sim  # noqa: E402
-from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+from rrl_ros.robot_runs.preparation import prepare  # noqa: E402
+from rrl_ros.robot_runs.processes import RunOptions, Sim  # noqa: E402
+from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,9 @@ from rrl_msgs.action import Deliver  # noqa: E402
 
 from rrl_ros.nodes.errands import Errands  # noqa: E402
 from rrl_ros.robot.desk import Fate  # noqa: E402
-from rrl_ros.runs.preparation import prepare  # noqa: E402
-from rrl_ros.runs.processes import RunOptions, Sim  # noqa: E402
-from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+from rrl_ros.robot_runs.preparation import prepare  # noqa: E402
+from rrl_ros.robot_runs.processes import RunOptions, Sim  # noqa: E402
+from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 
 TABLES = {"north": [0, 2.5], "south": [0, -2.5], "east": [3.5, 0], "west": [-3.5, 0]}
 ITEMS = {f"item {number}": [*TABLES][number % 4] for number in range(12)}

@@ -17,9 +17,9 @@ from rrl_ros.nodes.messages import from_stamp, from_thing  # noqa: E402
 from rrl_ros.nodes.shell import GROUND_TRUTH  # noqa: E402
 from rrl_ros.robot.geometry import Pose, Sort  # noqa: E402
 from rrl_ros.robot.surfaces import tray_surface  # noqa: E402
-from rrl_ros.runs.preparation import prepare  # noqa: E402
-from rrl_ros.runs.processes import RunOptions, Sim  # noqa: E402
-from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+from rrl_ros.robot_runs.preparation import prepare  # noqa: E402
+from rrl_ros.robot_runs.processes import RunOptions, Sim  # noqa: E402
+from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 from rrl_ros.scenario.faults import ANNOUNCEMENT  # noqa: E402
 from rrl_ros.scenario.referee import RESULT  # noqa: E402
 from rrl_ros.scenario.scenario import load_scenario  # noqa: E402

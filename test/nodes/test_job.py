@@ -20,11 +20,11 @@ from rclpy.task import Future  # noqa: E402
 from sensor_msgs.msg import JointState  # noqa: E402
 
 from rrl_ros.files import bundled  # noqa: E402
-from rrl_ros.jobs.foreman import Foreman  # noqa: E402
-from rrl_ros.jobs.reading import read_job  # noqa: E402
-from rrl_ros.jobs.training import policy_folder, train_for  # noqa: E402
 from rrl_ros.learning.storage import load  # noqa: E402
 from rrl_ros.nodes.job import JobNode  # noqa: E402
+from rrl_ros.robot_jobs.foreman import Foreman  # noqa: E402
+from rrl_ros.robot_jobs.reading import read_job  # noqa: E402
+from rrl_ros.robot_jobs.training import policy_folder, train_for  # noqa: E402
 
 
 class House:

@@ -30,9 +30,9 @@ from rrl_ros.nodes.shell import controller_action, controller_topic  # noqa: E40
 from rrl_ros.robot.failures import ErrorCode  # noqa: E402
 from rrl_ros.robot.geometry import Pose, wrap  # noqa: E402
 from rrl_ros.robot.tiago import PARTS  # noqa: E402
-from rrl_ros.runs.preparation import prepare  # noqa: E402
-from rrl_ros.runs.processes import Localiser, Navigation, RunOptions, Sim  # noqa: E402
-from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+from rrl_ros.robot_runs.preparation import prepare  # noqa: E402
+from rrl_ros.robot_runs.processes import Localiser, Navigation, RunOptions, Sim  # noqa: E402
+from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 
 ROOM = bundled("worlds/room.yaml")
 Result = NavigateToPose.Result

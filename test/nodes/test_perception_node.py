@@ -28,8 +28,8 @@ from rrl_ros.nodes.shell import ORDERS, STATE  # noqa: E402
 from rrl_ros.robot.geometry import Pose, Sort, Thing  # noqa: E402
 from rrl_ros.robot.sensing.mounts import CAMERA_FRAME, camera_frame  # noqa: E402
 from rrl_ros.robot.tiago import HOME, JOINT_NAMES  # noqa: E402
-from rrl_ros.runs.processes import Process  # noqa: E402
-from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+from rrl_ros.robot_runs.processes import Process  # noqa: E402
+from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 from rrl_ros.scenario.scenario import read_scenario  # noqa: E402
 
 ROOM = read_scenario(bundled("worlds/room.yaml")).site

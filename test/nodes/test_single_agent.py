@@ -9,9 +9,9 @@ from rrl_msgs import msg  # noqa: E402
 
 from rrl_ros.files import bundled  # noqa: E402
 from rrl_ros.nodes.shell import STATE  # noqa: E402
-from rrl_ros.runs.preparation import prepare  # noqa: E402
-from rrl_ros.runs.processes import RunOptions, Sim  # noqa: E402
-from rrl_ros.runs.supervisor import Supervisor  # noqa: E402
+from rrl_ros.robot_runs.preparation import prepare  # noqa: E402
+from rrl_ros.robot_runs.processes import RunOptions, Sim  # noqa: E402
+from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 
 
 def test_each_decision_is_published_with_its_reason(tmp_path, policy_folder):

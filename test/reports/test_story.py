@@ -25,9 +25,9 @@ from rrl_ros.reports.story import tell
 from rrl_ros.robot.geometry import Pose, Sort, Thing
 from rrl_ros.robot.senses import Request, Requests
 from rrl_ros.robot.tiago import HOME
-from rrl_ros.runs import reporting
-from rrl_ros.runs.processes import RunOptions, Sim
-from rrl_ros.runs.reporting import Reporter, report_path
+from rrl_ros.robot_runs import reporting
+from rrl_ros.robot_runs.processes import RunOptions, Sim
+from rrl_ros.robot_runs.reporting import Reporter, report_path
 from rrl_ros.scenario.referee import Referee
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.scenario.snapshot import Snapshot

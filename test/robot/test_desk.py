@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 
 from rrl_ros.errors import InputError
 from rrl_ros.files import bundled
-from rrl_ros.robot.beliefs import Beliefs
 from rrl_ros.robot.desk import ENDINGS_KEPT, OPEN_LIMIT, Desk, Fate, Ledger
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Request, Requests
 from rrl_ros.scenario.scenario import read_scenario
 

@@ -4,8 +4,8 @@ import pytest
 from homes import write_scenario
 from rehearsal import REPEATABLE, Rehearsal
 
+from rrl_ros.robot.deciding.executive import Executive
 from rrl_ros.robot.desk import Fate
-from rrl_ros.robot.executive import Executive
 from rrl_ros.scenario.scenario import read_scenario
 
 

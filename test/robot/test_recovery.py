@@ -8,17 +8,17 @@ from homes import write_map, write_scenario
 from rehearsal import Rehearsal
 
 from rrl_ros.rddl.syntax import Ground
-from rrl_ros.robot.arm_planning import TUCKED
-from rrl_ros.robot.decisions import Decision
+from rrl_ros.robot.arm.planning import TUCKED
+from rrl_ros.robot.deciding.decisions import Decision
+from rrl_ros.robot.deciding.executive import Executive
+from rrl_ros.robot.deciding.setbacks import Setbacks
 from rrl_ros.robot.desk import Fate
-from rrl_ros.robot.executive import Executive
 from rrl_ros.robot.failures import ErrorCode, Outcome
 from rrl_ros.robot.geometry import Pose, Sort, Thing
-from rrl_ros.robot.perception import Perception
+from rrl_ros.robot.perceiving.perception import Perception
+from rrl_ros.robot.perceiving.whereabouts import FLOOR
 from rrl_ros.robot.senses import Reading, Request, Requests
-from rrl_ros.robot.setbacks import Setbacks
 from rrl_ros.robot.tiago import FINGERS, HOME, ITEM_SIZE, REACH
-from rrl_ros.robot.whereabouts import FLOOR
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.simulation import saboteur, sensors
 

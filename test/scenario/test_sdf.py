@@ -4,7 +4,7 @@ from homes import write_scenario
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from rrl_ros.robot.kinematics import link_frames
+from rrl_ros.robot.arm.kinematics import link_frames
 from rrl_ros.robot.tiago import JOINTS, REACH
 from rrl_ros.scenario.scenario import read_scenario
 from rrl_ros.scenario.sdf.walls import rectangles

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rrl_ros.learning.actor_critic.grammar import Grammar
 from rrl_ros.learning.approximation import Approximation
 from rrl_ros.learning.base_features import BIAS, ground_atoms, literals_for, lone_types, relations
-from rrl_ros.learning.natural.grammar import Grammar
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.settings import Addition
 from rrl_ros.learning.vocabulary import SHARED, Vocabulary

@@ -4,7 +4,7 @@ chains are written with variables.
 
 from collections.abc import Collection
 
-from rrl_ros.learning.natural.grammar import Grammar
+from rrl_ros.learning.actor_critic.grammar import Grammar
 from rrl_ros.learning.rule_lists.rules import GOAL
 from rrl_ros.learning.settings import Addition
 from rrl_ros.learning.vocabulary import Vocabulary

@@ -8,7 +8,7 @@ from rrl_ros.errors import InputError
 from rrl_ros.kernels import Floats, Ints, kernel
 from rrl_ros.learning.observation import Task
 from rrl_ros.learning.search.sandbox import Sandbox, step_digest
-from rrl_ros.models.likelihood import Model, count
+from rrl_ros.model_learning.likelihood import Model, count
 from rrl_ros.rddl.engine import NOOP, step
 from rrl_ros.rddl.problem import Problem, check_problem, mentions
 from rrl_ros.rddl.syntax import Domain, Kind

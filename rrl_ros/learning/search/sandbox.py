@@ -10,7 +10,7 @@ from rrl_ros.kernels import Flags, Floats, Ints, inlined, kernel, scramble, unif
 from rrl_ros.learning.observation import World
 from rrl_ros.learning.q_function import Options
 from rrl_ros.learning.timed.clock import tick
-from rrl_ros.models.likelihood import Model, digest_of, draw, find
+from rrl_ros.model_learning.likelihood import Model, digest_of, draw, find
 from rrl_ros.rddl.constraints import split_constraints
 from rrl_ros.rddl.engine import FIRST_STATE, NOOP, Counter, Engine, set_state, step
 from rrl_ros.rddl.problem import Problem, mentions

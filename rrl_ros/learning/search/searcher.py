@@ -17,7 +17,7 @@ from rrl_ros.learning.search.imagination import Witness, in_model
 from rrl_ros.learning.search.sandbox import Sandbox, blinded
 from rrl_ros.learning.search.settings import Search
 from rrl_ros.learning.search.uct import TreeSearch
-from rrl_ros.models.likelihood import new_model
+from rrl_ros.model_learning.likelihood import new_model
 from rrl_ros.rddl.engine import NOOP
 from rrl_ros.rddl.problem import Problem
 from rrl_ros.rddl.syntax import Domain

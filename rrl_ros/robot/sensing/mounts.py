@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.kinematics import camera_position
+from rrl_ros.robot.arm.kinematics import camera_position
 from rrl_ros.robot.tiago import HEAD
 
 LASER_HEIGHT = 0.0945

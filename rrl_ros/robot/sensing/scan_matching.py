@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from rrl_ros.kernels import Floats, Singles, kernel
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
+from rrl_ros.robot.navigation.floor import Floor
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.tiago import LASER
 

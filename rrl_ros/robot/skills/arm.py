@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.arm_planning import TUCKED, Workspace, is_unfolded, torso_box
+from rrl_ros.robot.arm.planning import TUCKED, Workspace, is_unfolded, torso_box
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Box
 from rrl_ros.robot.senses import Trajectory

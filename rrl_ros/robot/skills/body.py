@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.beliefs import Beliefs
-from rrl_ros.robot.berths import Berth
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, Sort
-from rrl_ros.robot.search import Search
+from rrl_ros.robot.navigation.berths import Berth
+from rrl_ros.robot.navigation.exploration import Search
+from rrl_ros.robot.navigation.surroundings import Surroundings
+from rrl_ros.robot.navigation.traffic import Traffic
+from rrl_ros.robot.perceiving.beliefs import Beliefs
 from rrl_ros.robot.senses import Reading, Trajectory
 from rrl_ros.robot.site import Site
 from rrl_ros.robot.surfaces import STAND_DISTANCES, Surface, tray_surface
-from rrl_ros.robot.surroundings import Surroundings
-from rrl_ros.robot.traffic import Traffic
 
 _T = TypeVar("_T")
 Steps = Generator[str, None, _T]

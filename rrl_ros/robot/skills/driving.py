@@ -7,7 +7,7 @@ import numpy as np
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, wrap
-from rrl_ros.robot.paths import NARROWEST, plan_path
+from rrl_ros.robot.navigation.paths import NARROWEST, plan_path
 from rrl_ros.robot.skills.arm import look, tuck
 from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.skills.following import ARRIVED, TURN_RATE, stand_still

@@ -6,7 +6,7 @@ import numpy as np
 
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose
-from rrl_ros.robot.paths import NARROWEST, reachable
+from rrl_ros.robot.navigation.paths import NARROWEST, reachable
 from rrl_ros.robot.skills.arm import look
 from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.skills.driving import drive_to, turn_to

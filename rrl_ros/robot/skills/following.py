@@ -7,10 +7,10 @@ import numpy as np
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.geometry import Pose
-from rrl_ros.robot.paths import NARROWEST, SPACING
+from rrl_ros.robot.navigation.paths import NARROWEST, SPACING
+from rrl_ros.robot.navigation.traffic import NOWHERE
 from rrl_ros.robot.skills.body import Body, Steps
 from rrl_ros.robot.tiago import BASE_RADIUS
-from rrl_ros.robot.traffic import NOWHERE
 
 TURN_RATE = 1.3
 ARRIVED = 0.02

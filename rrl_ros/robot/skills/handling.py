@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rrl_ros.kernels import Floats
-from rrl_ros.robot.arm_planning import TUCKED, Reach
+from rrl_ros.robot.arm.kinematics import camera_position
+from rrl_ros.robot.arm.planning import TUCKED, Reach
 from rrl_ros.robot.failures import ActionError, ErrorCode
 from rrl_ros.robot.geometry import Pose, Sort, wrap
-from rrl_ros.robot.kinematics import camera_position
+from rrl_ros.robot.perceiving.whereabouts import FLOOR
 from rrl_ros.robot.skills.arm import command, follow, look, tuck, workspace
 from rrl_ros.robot.skills.body import Body, Steps, guarded
 from rrl_ros.robot.skills.driving import LEVEL_GAZE, shuffle_to
@@ -17,7 +18,6 @@ from rrl_ros.robot.skills.fallen import go_to_fallen
 from rrl_ros.robot.skills.people import require_at, require_known, still_there
 from rrl_ros.robot.skills.sharing import claim_arm_room, meet
 from rrl_ros.robot.tiago import FINGERS, LOWER, REACH, UPPER
-from rrl_ros.robot.whereabouts import FLOOR
 
 _FRAMES = 5
 _LONGEST_LOOK = 1.6

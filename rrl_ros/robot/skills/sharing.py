@@ -6,10 +6,8 @@ import numpy as np
 
 from rrl_ros.kernels import Floats
 from rrl_ros.robot.failures import ActionError, ErrorCode
-from rrl_ros.robot.paths import COMFORTABLE, SPACING, STANDING_ROOM, Routes, plan_path
-from rrl_ros.robot.skills.body import Body, Steps
-from rrl_ros.robot.skills.following import follow_path, stand_still
-from rrl_ros.robot.traffic import (
+from rrl_ros.robot.navigation.paths import COMFORTABLE, SPACING, STANDING_ROOM, Routes, plan_path
+from rrl_ros.robot.navigation.traffic import (
     ARM_ROOM,
     ASIDE,
     NOWHERE,
@@ -18,6 +16,8 @@ from rrl_ros.robot.traffic import (
     clearance_with,
     gaps,
 )
+from rrl_ros.robot.skills.body import Body, Steps
+from rrl_ros.robot.skills.following import follow_path, stand_still
 
 _DETOUR = 8.0
 """Metres. Rather than drive so much further, it asks for the way."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rrl_ros.kernels import Flags
-from rrl_ros.robot.floor import WALL_HEIGHT, Floor
+from rrl_ros.robot.navigation.floor import WALL_HEIGHT, Floor
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
 # The top and the sides of a unit cube, each anticlockwise as seen from outside.

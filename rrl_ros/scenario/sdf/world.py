@@ -5,8 +5,8 @@ from itertools import cycle
 from pathlib import Path
 from xml.etree.ElementTree import Element, indent, tostring
 
-from rrl_ros.robot.floor import Floor
 from rrl_ros.robot.geometry import Box, Pose
+from rrl_ros.robot.navigation.floor import Floor
 from rrl_ros.robot.sensing.markers import Markers
 from rrl_ros.robot.sensing.scan_matching import LEG_RADIUS, legs
 from rrl_ros.robot.surfaces import person_boxes

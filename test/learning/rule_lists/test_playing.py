@@ -14,7 +14,7 @@ from rrl_ros.learning.rule_lists.reading import parse_rules
 from rrl_ros.learning.storage import load, save
 from rrl_ros.learning.vocabulary import infer_vocabulary
 from rrl_ros.rddl.syntax import Ground
-from rrl_ros.robot.mind import Mind
+from rrl_ros.robot.deciding.mind import Mind
 
 EVENING = problem_of(LAMPS)
 LIGHTING = "# mine\nwanted(L) -> press(L)\nlit(L), not WANTED(L) -> press(L)\n"

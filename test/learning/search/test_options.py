@@ -5,7 +5,7 @@ from support import problem_of, rrl, rrl_json
 import rrl_ros
 from rrl_ros.files import bundled
 from rrl_ros.learning.storage import save
-from rrl_ros.runs.processes import Roster, RunOptions
+from rrl_ros.robot_runs.processes import Roster, RunOptions
 
 
 @pytest.fixture

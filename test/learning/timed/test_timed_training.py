@@ -10,7 +10,7 @@ from support import problem_of, rrl, rrl_json
 from rrl_ros.domains.service_robot import HIDDEN, generate
 from rrl_ros.errors import InputError
 from rrl_ros.learning.evaluation import evaluate
-from rrl_ros.learning.gk.generalised import Generalised
+from rrl_ros.learning.model_based.generalised import Generalised
 from rrl_ros.learning.settings import Settings, read_settings
 from rrl_ros.learning.timed.reading import read_timing
 from rrl_ros.learning.training import train

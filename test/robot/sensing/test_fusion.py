@@ -4,7 +4,7 @@ from synthetic import LENS, looking, photograph, scan
 
 from rrl_ros.files import bundled
 from rrl_ros.robot.geometry import Box, Pose, Sort, Thing
-from rrl_ros.robot.perception import Perception
+from rrl_ros.robot.perceiving.perception import Perception
 from rrl_ros.robot.senses import Requests
 from rrl_ros.robot.sensing.bookmark import Bookmark
 from rrl_ros.robot.sensing.fusion import Frame, Fusion

@@ -1,0 +1,1 @@
+"""Where the arm is, and how it gets somewhere."""

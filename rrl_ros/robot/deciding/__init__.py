@@ -1,0 +1,1 @@
+"""From beliefs to the next action, and what the robot learns from it."""

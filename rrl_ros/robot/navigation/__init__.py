@@ -1,0 +1,1 @@
+"""Getting about: the floor, paths, exploring it, and what is in the way."""
