@@ -140,8 +140,8 @@ def _refuse_to_overwrite(folder: Path, draft: Path) -> None:
     """But for what an earlier run has left."""
     if (folder / "site" / BRIEFING).exists() or any(folder.glob(JOURNALS[0])):
         return
-    drafted = (each.relative_to(draft) for each in draft.rglob("*") if each.is_file())
-    for taken in filter(Path.exists, map(folder.joinpath, (*drafted, RESULT, JOB_RESULT))):
+    drafted = (folder / each.relative_to(draft) for each in draft.rglob("*") if each.is_file())
+    for taken in filter(Path.exists, (*drafted, folder / RESULT, folder / JOB_RESULT)):
         cause = "no run wrote this, and it would be overwritten: give another --out"
         raise InputError(cause, Location(taken))
 

@@ -81,7 +81,7 @@ function drawTimeline(seek) {
     mishaps.length ? lane("faults and mishaps", mishaps) : "",
     ...errandLanes(),
     playhead);
-  const keys = ["driving", "handling", "served", "open", "failed", "deadline"];
+  const keys = ["driving", "handling", "other", "served", "open", "failed", "deadline"];
   if (story.mishaps.some((each) => each.is_staged)) keys.push("fault");
   byId("legend").append(...keys.map((key) => html("span", {}, html("i", { style: `--own: ${COLOURS[key]}` }), key)));
 
