@@ -1,7 +1,9 @@
 """The `@kernel` decorator, and the random numbers that kernels draw."""
 
 import hashlib
+import os
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.core.caching import UserProvidedCacheLocator
 from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
@@ -52,6 +55,24 @@ class _ByDigest(UserProvidedCacheLocator):
 
     def get_cache_path(self) -> str:
         return str(self._folder)
+
+
+class _Announcer(event.Listener):
+    """So that nobody takes a first use for a hang."""
+
+    _has_spoken = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        is_ours = compiling.data["dispatcher"].py_func.__module__.startswith("rrl_ros.")
+        if is_ours and not self._has_spoken and os.isatty(2):
+            self._has_spoken = True
+            print("Compiling for the first use, which may take a minute.", file=sys.stderr)
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: _Function) -> _Function:

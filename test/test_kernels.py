@@ -1,6 +1,7 @@
 """The cache of compiled code."""
 
 import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -25,3 +26,13 @@ def test_it_serves_another_installation_but_not_code_whose_imports_have_changed(
     with (tmp_path / "rrl_ros/errors.py").open("a") as imported:
         imported.write("# changed\n")
     assert hits_in(tmp_path) == 0
+
+
+def test_a_terminal_is_told_of_the_first_use_alone(tmp_path):
+    ours, terminal = pty.openpty()
+    settings = os.environ | {"RRL_CACHE": str(tmp_path)}
+    for _ in range(2):
+        subprocess.run([sys.executable, "-c", PROGRAM], env=settings, stderr=terminal, timeout=120)
+    os.close(terminal)
+    with open(ours, "rb", buffering=0) as screen:
+        assert screen.read(1000) == b"Compiling for the first use, which may take a minute.\r\n"

@@ -81,7 +81,7 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 
 
 def train_aloud(say: Callable[[str], None], training: Callable[..., None]) -> None:
-    say("Learning a policy in RDDL. The first time, this compiles too.")
+    say("Learning a policy in RDDL.")
     began = time.monotonic()
     with progress_bar("Training") as progress:
         training(progress)
