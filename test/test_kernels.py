@@ -34,5 +34,5 @@ def test_a_terminal_is_told_of_the_first_use_alone(tmp_path):
     for _ in range(2):
         subprocess.run([sys.executable, "-c", PROGRAM], env=settings, stderr=terminal, timeout=120)
     os.close(terminal)
-    with open(ours, "rb", buffering=0) as screen:
+    with os.fdopen(ours, "rb", buffering=0) as screen:
         assert screen.read(1000) == b"Compiling for the first use, which may take a minute.\r\n"

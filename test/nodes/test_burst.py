@@ -21,6 +21,8 @@ from rrl_ros.robot_runs.supervisor import Supervisor  # noqa: E402
 TABLES = {"north": [0, 2.5], "south": [0, -2.5], "east": [3.5, 0], "west": [-3.5, 0]}
 ITEMS = {f"item {number}": [*TABLES][number % 4] for number in range(12)}
 ROOMY = QoSProfile(depth=100)
+WITHIN = 150.0
+"""Time for each robot to make one delivery, even if it has to queue behind the other."""
 
 
 def test_a_burst_of_100_requests_gets_100_answers(tmp_path, policy_folder):
@@ -28,7 +30,7 @@ def test_a_burst_of_100_requests_gets_100_answers(tmp_path, policy_folder):
     path = write_scenario(tmp_path, robots=robots, tables=TABLES, items=ITEMS)
     processes = prepare(path, tmp_path, RunOptions(Sim.KINEMATIC, policy_folder, stay=True))
     goals = [
-        Deliver.Goal(item=f"item {n % 12}", to=[*TABLES][(n + 1 + n // 12) % 4], within=100.0)
+        Deliver.Goal(item=f"item {n % 12}", to=[*TABLES][(n + 1 + n // 12) % 4], within=WITHIN)
         for n in range(100)
     ]
     with Supervisor(processes, os.environ, tmp_path / "logs", print), rclpy.init():
