@@ -25,6 +25,11 @@
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </initialPeersList>
       </builtin>
+      <!-- Else Fast DDS 3 asks a peer for each type that it does not know yet, and may then never
+           match that peer's topic. All our processes have their types built in. -->
+      <propertiesPolicy><properties>
+        <property><name>fastdds.type_propagation</name><value>registration_only</value></property>
+      </properties></propertiesPolicy>
     </rtps>
   </participant>
 </profiles>
