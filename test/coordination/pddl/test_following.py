@@ -11,6 +11,7 @@ from rrl_ros.coordination.pddl.plans import Answer, Feedback
 from rrl_ros.coordination.pddl.script import SCRIPT, Script
 from rrl_ros.coordination.pddl.search import first_answer
 from rrl_ros.coordination.pddl.steward import Steward
+from rrl_ros.robot.failures import ErrorCode
 from rrl_ros.scenario.fleet import setting_of
 from rrl_ros.scenario.scenario import read_scenario
 
@@ -52,7 +53,10 @@ def test_the_courses_come_in_order_even_over_a_restart(tmp_path, policy):
     assert (result["served"], result["collisions"]) == (3, 0)  # the water too, without the PDDL
     assert run.courses() == planned
     assert [item for _, item in planned] == ["soup", "cake"]
-    assert all("plan" in did.reason for _, _, did, _ in run.log if did.skill == "pick_up")
+    # Either robot may get the soup, and one that gets lost on the way goes on by its policy.
+    lost = {name for _, name, _, outcome in run.log if outcome.code == ErrorCode.NOT_LOCALISED}
+    picks = [did for _, name, did, _ in run.log if did.skill == "pick_up" and name not in lost]
+    assert picks and all("plan" in each.reason for each in picks)
     assert "plans again" not in run.said
 
 
