@@ -14,7 +14,8 @@ from rrl_ros.errors import InputError, Location, did_you_mean
 from rrl_ros.experiments.packing import Packed, blaming, file_or_name, pack
 from rrl_ros.experiments.schema import BASELINES, TRIAL_LIMIT, ExperimentFile, Method
 from rrl_ros.experiments.trials import POLICY, Recipe, code_digest
-from rrl_ros.files import MEGABYTE, bundled, read_text
+from rrl_ros.files import MEGABYTE, read_text
+from rrl_ros.learning.settings import presets_in
 
 _SETTINGS = "settings.yaml"
 
@@ -77,7 +78,7 @@ def _check_method(name: str, method: Method, known: Sequence[str], document: Doc
         cause = f"there is no method called '{method.method}'{hint}"
         raise InputError(cause, document.at("methods", name, "method"))
     # Or the default learner's results would stand under the name of another.
-    presets = {each.stem for each in bundled("config").glob("*.yaml")} - {known[0]}
+    presets = presets_in("config").keys() - {known[0]}
     for key, names in (("method", known[1:]), ("baseline", BASELINES), ("config", presets)):
         if name.lower() in names and method.is_the_default_learner:
             cause = f"'{name}' is only a label here: write `{name}: {{{key}: {name.lower()}}}`"

@@ -111,9 +111,13 @@ class Settings(Strict):
     timing: Timing | None = None
 
 
+def presets_in(folder: str) -> dict[str, Path]:
+    return {each.stem: each for each in bundled(folder).glob("*.yaml")}
+
+
 def find_settings(name: Path, folder: str) -> Document:
     """A file, or the preset of that name in one of the project's folders."""
-    presets = {each.stem: each for each in bundled(folder).glob("*.yaml")}
+    presets = presets_in(folder)
     if not name.is_file() and name.name == str(name) == name.stem:
         if str(name) not in presets:
             hint = did_you_mean(str(name), presets) or f"; there are {', '.join(sorted(presets))}"
